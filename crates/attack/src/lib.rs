@@ -1,0 +1,1 @@
+//! Attacker behaviours for Motewatch.

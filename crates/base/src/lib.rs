@@ -1,0 +1,1 @@
+//! Time, units, addresses, frames and seeded streams for Motewatch.

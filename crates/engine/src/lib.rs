@@ -1,0 +1,1 @@
+//! Actors, virtual time and worker processes for Motewatch.

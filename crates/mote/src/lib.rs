@@ -1,0 +1,1 @@
+//! The node stack of Motewatch: routing, traffic and hooks.

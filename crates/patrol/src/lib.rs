@@ -1,0 +1,1 @@
+//! Patrols, agents, detectors and isolation for Motewatch.

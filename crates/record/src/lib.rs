@@ -1,0 +1,1 @@
+//! Ground truth, scoring and result files for Motewatch.
