@@ -1,1 +1,18 @@
-//! Time, units, addresses, frames and seeded streams for Motewatch.
+//! The vocabulary that every other Motewatch crate shares: time, units, addresses, frames and
+//! seeded streams.
+
+mod address;
+mod frame;
+mod packet;
+mod random;
+mod time;
+mod truth;
+mod units;
+
+pub use address::{Address, AddressBook};
+pub use frame::{ACK_BYTES, Frame, MAX_FRAME_BYTES};
+pub use packet::{Content, Packet, Rank, Route, RplMessage};
+pub use random::{Purpose, Seed, Stream, mix, unit_interval};
+pub use time::{LOOKAHEAD, Span, Time};
+pub use truth::{Account, Act, Outgoing, RadioId, SendError, Tag};
+pub use units::{Bounded, Finite, NonNegative, Point, Positive, Rssi, Share};

@@ -1,1 +1,20 @@
-//! The node stack of Motewatch: routing, traffic and hooks.
+//! The node stack: traffic, routing and forwarding, with hooks for an attacker and for the
+//! intrusion detection system.
+
+mod attacker;
+mod backlog;
+mod guard;
+pub mod ids;
+mod node;
+mod routing;
+mod settings;
+mod stack;
+mod traffic;
+mod transmitter;
+
+pub use attacker::{AttackContext, Attacker, Compromise, Forgery, Schedule};
+pub use guard::{Guard, GuardContext, IdsEvent, Request, ScoredRow};
+pub use node::{Input, Loss, Node, Note, Output};
+pub use routing::{Advert, StaticRoutes, Way};
+pub use settings::{Pattern, Protocol, RoutingSettings, TrafficSettings};
+pub use stack::{Backhaul, Blueprint, Mote};

@@ -1,1 +1,5 @@
-//! Patrols, agents, detectors and isolation for Motewatch.
+//! The patrol system.
+
+mod settings;
+
+pub use settings::{IdsSettings, Monitors, NO_DETECTOR};

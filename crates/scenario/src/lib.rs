@@ -1,1 +1,5 @@
-//! Scenario files in, a validated Motewatch plan out.
+//! Scenario files in, a validated plan out.
+
+mod plan;
+
+pub use plan::{Plan, PlannedAttacker, PlannedMote};

@@ -1,0 +1,58 @@
+//! A loud mote that keeps greeting motes that cannot answer it.
+
+use motewatch_base::{Act, Positive, RplMessage, Span, Time};
+use motewatch_mote::{AttackContext, Attacker, Forgery};
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use crate::kind::{Attack, Equipment, Implant};
+use crate::lies::{NEXT_TO_A_SINK, broadcast, route_offer};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct HelloFlood {
+    /// Hellos a second.
+    #[serde(deserialize_with = "at_most::<_, 1000>")]
+    rate: Positive,
+    /// Their range, as a multiple of the normal one.
+    #[serde(deserialize_with = "at_most::<_, 100>")]
+    reach: Positive,
+}
+
+impl Default for HelloFlood {
+    fn default() -> Self {
+        Self { rate: Positive::new(2.0), reach: Positive::new(3.0) }
+    }
+}
+
+fn at_most<'de, D: Deserializer<'de>, const MAX: u32>(input: D) -> Result<Positive, D::Error> {
+    let value = Positive::deserialize(input)?;
+    if value.get() > f64::from(MAX) {
+        return Err(de::Error::custom(format!("expected at most {MAX}, not {}", value.get())));
+    }
+    Ok(value)
+}
+
+impl Attack for HelloFlood {
+    fn build(&self, _: Equipment) -> Implant {
+        let gap = Span::secs(1).scaled(1.0 / self.rate.get());
+        Implant::Mote(Box::new(Flooder { gap, reach: self.reach.get() as f32, offering: false }))
+    }
+}
+
+struct Flooder {
+    gap: Span,
+    reach: f32,
+    offering: bool,
+}
+
+impl Attacker for Flooder {
+    /// Takes turns to lure motes with a fine route, and to make them all restart Trickle.
+    fn handle_timers(&mut self, cx: &mut AttackContext) -> Time {
+        self.offering = !self.offering;
+        let frame = route_offer(cx.address, cx.advert, |_| NEXT_TO_A_SINK)
+            .filter(|_| self.offering)
+            .unwrap_or_else(|| broadcast(cx.address, RplMessage::Dis));
+        cx.forgeries.push(Forgery { frame, act: Act::FloodHello, reach: self.reach });
+        cx.now + cx.random.around(self.gap)
+    }
+}

@@ -1,0 +1,142 @@
+//! Two hidden radios, joined by a wire, that replay each other's frames so that distant motes take
+//! one another for neighbours.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use motewatch_base::{
+    Act, Address, Frame, LOOKAHEAD, Outgoing, RadioId, Rssi, Share, Span, Stream, Tag, Time,
+};
+use motewatch_mote::{Input, Loss, Node, Note, Output, Schedule};
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use crate::kind::{Attack, Equipment, Implant, Needs};
+
+/// How long a frame is remembered, so that two tunnels do not pass it back and forth for ever.
+const ECHO_MEMORY: Span = Span::secs(2);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Wormhole {
+    /// The share of readings dropped in the tunnel.
+    drop: Share,
+    #[serde(deserialize_with = "no_faster_than_a_radio")]
+    delay: Span,
+    mode: Mode,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Mode {
+    Hidden,
+}
+
+impl Default for Wormhole {
+    fn default() -> Self {
+        Self { drop: Share::new(0.5), delay: Span::millis(1), mode: Mode::Hidden }
+    }
+}
+
+fn no_faster_than_a_radio<'de, D: Deserializer<'de>>(input: D) -> Result<Span, D::Error> {
+    Some(Span::deserialize(input)?)
+        .filter(|delay| *delay >= LOOKAHEAD)
+        .ok_or_else(|| de::Error::custom(format!("a tunnel's delay is at least \"{LOOKAHEAD}\"")))
+}
+
+impl Attack for Wormhole {
+    fn needs(&self) -> Needs {
+        Needs { tunnel: Some(self.delay), hidden: true, ..Needs::default() }
+    }
+
+    fn build(&self, equipment: Equipment) -> Implant {
+        Implant::Radio(Box::new(End {
+            settings: self.clone(),
+            schedule: equipment.schedule,
+            peer: equipment.peer.expect("a tunnel has two ends"),
+            sensitivity: equipment.sensitivity,
+            random: equipment.random,
+            near: BTreeSet::new(),
+            far: BTreeSet::new(),
+            answering: 0,
+            carried: VecDeque::new(),
+        }))
+    }
+}
+
+struct End {
+    settings: Wormhole,
+    schedule: Schedule,
+    peer: RadioId,
+    sensitivity: Rssi,
+    random: Stream,
+    /// The addresses that this end hears well, and that therefore need no tunnel.
+    near: BTreeSet<Address>,
+    /// The others that it has replayed. No ACK could come back through the tunnel in time, so this
+    /// end acknowledges frames for them itself.
+    far: BTreeSet<Address>,
+    answering: usize,
+    carried: VecDeque<(Time, Address, u8)>,
+}
+
+impl End {
+    fn capture(&mut self, now: Time, frame: Frame, tag: Option<Tag>, out: &mut Vec<Output>) {
+        if frame.is_broadcast() && (!self.schedule.is_on(now) || self.is_echo(now, &frame)) {
+            return;
+        }
+        if frame.packet.is_reading() && self.random.chance(self.settings.drop.get()) {
+            out.push(Output::Note(Note::Dropped));
+            return Loss::Attack.note(tag, out);
+        }
+        out.push(Output::Wire { to: self.peer, delay: self.settings.delay, frame, tag });
+    }
+
+    fn replay(&mut self, now: Time, frame: Frame, tag: Option<Tag>, out: &mut Vec<Output>) {
+        if frame.is_broadcast() && self.is_echo(now, &frame) {
+            return;
+        }
+        if !self.near.contains(&frame.source) {
+            self.far.insert(frame.source);
+        }
+        out.push(Output::Send(Outgoing { tag, act: Some(Act::Tunnelled), ..Outgoing::new(frame) }));
+    }
+
+    fn is_echo(&mut self, now: Time, frame: &Frame) -> bool {
+        while self.carried.front().is_some_and(|(until, ..)| *until <= now) {
+            self.carried.pop_front();
+        }
+        let same =
+            |&(_, source, sequence): &_| (source, sequence) == (frame.source, frame.sequence);
+        let seen = self.carried.iter().any(same);
+        if !seen {
+            let until = now + ECHO_MEMORY + self.settings.delay * 2;
+            self.carried.push_back((until, frame.source, frame.sequence));
+        }
+        seen
+    }
+}
+
+impl Node for End {
+    fn handle_input(&mut self, now: Time, _at: Time, input: Input, out: &mut Vec<Output>) {
+        match input {
+            Input::Received { frame, rssi, tag } => {
+                if rssi >= self.sensitivity && !self.far.contains(&frame.source) {
+                    self.near.insert(frame.source);
+                }
+                self.capture(now, frame, tag, out);
+            }
+            Input::Wired { frame, tag } => self.replay(now, frame, tag, out),
+            Input::Sent { outgoing, result: Err(error), .. } => {
+                Loss::from(error).note(outgoing.tag, out)
+            }
+            Input::Sent { .. } | Input::Overheard { .. } | Input::AckOverheard { .. } => {}
+        }
+    }
+
+    fn handle_timers(&mut self, now: Time, out: &mut Vec<Output>) -> Time {
+        let (on, until) = self.schedule.state(now);
+        let wanted = if on { self.far.len() } else { 0 };
+        if std::mem::replace(&mut self.answering, wanted) != wanted {
+            out.push(Output::AnswerTo(self.far.iter().copied().take(wanted).collect()));
+        }
+        until
+    }
+}

@@ -1,0 +1,121 @@
+//! What a frame carries, and how long it is under 6LoWPAN header compression (RFC 6282).
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Address;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Packet {
+    pub origin: Address,
+    pub hop_limit: u8,
+    pub route: Route,
+    pub content: Content,
+}
+
+/// The network header: how the packet finds its way.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Route {
+    /// Towards a sink with no network header at all, as under static routing.
+    Bare,
+    /// One hop, to the frame's destination.
+    Neighbour,
+    /// One hop, to whoever hears it.
+    AllNeighbours,
+    /// Towards a sink, with the RPL option of RFC 6553.
+    Up { sender_rank: Rank, rank_error: bool },
+    /// Along `hops`, of which `next` is the frame's destination, with the header of RFC 6554.
+    Along { hops: Arc<[Address]>, next: u8 },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Content {
+    /// A sensor reading of `bytes` bytes, which start with its origin and `number`.
+    Reading {
+        number: u16,
+        bytes: u8,
+    },
+    Rpl(RplMessage),
+    /// A message of the intrusion detection system.
+    Ids(Arc<[u8]>),
+}
+
+/// The control messages of RFC 6550, section 6.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum RplMessage {
+    Dis,
+    Dio { rank: Rank, version: u8 },
+    Dao { parent: Address, sequence: u8 },
+    DaoAck { sequence: u8 },
+}
+
+/// A mote's distance from the root, in 128ths of a transmission (RFC 6719).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Rank(pub u16);
+
+impl Rank {
+    /// MinHopRankIncrease.
+    pub const HOP: u16 = 128;
+    pub const ROOT: Self = Self(Self::HOP);
+    pub const INFINITE: Self = Self(u16::MAX);
+
+    /// Infinite if it would pass that.
+    pub const fn plus(self, cost: u16) -> Self {
+        Self(self.0.saturating_add(cost))
+    }
+
+    /// DAGRank: the whole hops in it, by which ranks are compared (RFC 6550, 3.5.1).
+    pub const fn whole_hops(self) -> u16 {
+        self.0 / Self::HOP
+    }
+}
+
+impl Packet {
+    pub const fn new(origin: Address, route: Route, content: Content) -> Self {
+        Self { origin, hop_limit: u8::MAX, route, content }
+    }
+
+    pub const fn is_reading(&self) -> bool {
+        matches!(self.content, Content::Reading { .. })
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        const IPHC: usize = 2;
+        const COMPRESSED_UDP: usize = 4;
+        const ICMP_WITH_NEXT_HEADER: usize = 5;
+        let address = self.origin.bytes();
+        let routed = IPHC + 1 + 2 * address;
+        let network = match &self.route {
+            Route::Bare => return self.content.bytes(),
+            Route::Neighbour => IPHC,
+            Route::AllNeighbours => IPHC + 1,
+            Route::Up { .. } => routed + 8,
+            Route::Along { hops, .. } if hops.len() == 1 => routed,
+            Route::Along { hops, .. } => {
+                routed + 8 + ((hops.len() - 1) * address).next_multiple_of(8)
+            }
+        };
+        let transport = match self.content {
+            Content::Rpl(_) => ICMP_WITH_NEXT_HEADER,
+            Content::Reading { .. } | Content::Ids(_) => COMPRESSED_UDP,
+        };
+        network + transport + self.content.bytes()
+    }
+}
+
+impl Content {
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Reading { bytes, .. } => usize::from(*bytes),
+            Self::Ids(message) => message.len(),
+            Self::Rpl(RplMessage::Dis) => 2,
+            // The base object, then the DODAG Configuration and Prefix Information options.
+            Self::Rpl(RplMessage::Dio { .. }) => 24 + 16 + 32,
+            // The base object, then the Target and Transit Information options.
+            Self::Rpl(RplMessage::Dao { .. }) => 4 + 20 + 22,
+            Self::Rpl(RplMessage::DaoAck { .. }) => 4,
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The messages of the intrusion detection system, each of which fits one frame.
+
+use std::sync::Arc;
+
+use motewatch_base::Address;
+use serde::{Deserialize, Serialize};
+
+/// The longest that a monitor holds a window's observations for an agent, in windows.
+pub const HELD_WINDOWS: u64 = 24;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Letter {
+    /// A number that the sender wants back in a [`Message::Receipt`].
+    pub receipt: Option<u16>,
+    pub message: Message,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Message {
+    Receipt(u16),
+    /// To neighbours, so that they can count this mote among theirs.
+    Beacon,
+    /// To the base: this mote exists, and hears these neighbours best.
+    Register {
+        parent: Option<Address>,
+        neighbours: Vec<Neighbour>,
+    },
+    /// From the base.
+    Appoint(Role),
+    /// To the base: what does its map say of these addresses?
+    Query(Vec<Address>),
+    Answer(Vec<(Address, Standing)>),
+    /// To the base: a patrol has isolated this address.
+    Report(Address),
+    /// From the base to a cluster head, which keeps its cluster told of an isolation.
+    Bulletin(Address),
+    /// To neighbours, who pass it on while it is news.
+    Notice {
+        kind: NoticeKind,
+        addresses: Vec<Address>,
+        hops_left: u8,
+    },
+    /// To the base: where should this agent go next?
+    WhereTo {
+        agent: u32,
+        ticket: u32,
+        stuck: bool,
+    },
+    /// From the base to the holder of `ticket`.
+    Orders {
+        ticket: u32,
+        order: Order,
+    },
+    /// A piece of the agent that travels under `ticket`.
+    Fragment {
+        ticket: u32,
+        index: u8,
+        count: u8,
+        bytes: Vec<u8>,
+    },
+    /// Back to the patrol that sent an agent.
+    Landed {
+        ticket: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Neighbour {
+    pub address: Address,
+    /// Decibels above the radio's sensitivity.
+    pub margin: i8,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    #[default]
+    Sensor,
+    Head,
+    Patrol,
+}
+
+/// What the base's map says of an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Standing {
+    Unregistered,
+    /// `hops` from the mote that asked, over the links that motes registered.
+    Registered {
+        sink: bool,
+        hops: u8,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum NoticeKind {
+    Isolated,
+    /// These addresses belong far from here, so a link to them is a tunnel.
+    Distant,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Order {
+    Move {
+        new_ticket: u32,
+        hops: Vec<Address>,
+    },
+    Stay,
+    /// This copy of the agent is stale.
+    Retire,
+}
+
+/// What a verdict names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Subject {
+    Address(Address),
+    Link(Address, Address),
+}
+
+impl Letter {
+    pub fn emit(&self) -> Arc<[u8]> {
+        postcard::to_allocvec(self).expect("letters are plain data").into()
+    }
+
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        postcard::from_bytes(bytes).ok()
+    }
+}
+
+impl From<Message> for Letter {
+    fn from(message: Message) -> Self {
+        Self { receipt: None, message }
+    }
+}

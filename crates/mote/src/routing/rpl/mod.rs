@@ -1,0 +1,266 @@
+//! RPL (RFC 6550) in non-storing mode. The sinks are one virtual root (3.1.3), so there is one
+//! DODAG however many of them there are.
+
+mod dao;
+mod mrhof;
+mod recent;
+mod trickle;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use motewatch_base::{
+    Address, Content, Frame, Packet, Rank, Route, RplMessage, Rssi, Span, Stream, Time,
+};
+
+use self::dao::{Announcer, ParentTable};
+use self::mrhof::Candidates;
+use self::recent::Recent;
+use self::trickle::Trickle;
+use super::{Advert, Passage, Router, Way, descend};
+use crate::stack::Backhaul;
+
+/// How long a mote that has lost its last parent poisons its routes before it joins again.
+const HOLD_DOWN: Span = Span::secs(2);
+const DIS_PERIOD: Span = Span::secs(20);
+const PROBE_PERIOD: Span = Span::secs(90);
+/// A rank that has drifted this far from the advertised one resets Trickle.
+const SIGNIFICANT_CHANGE: u16 = 2 * Rank::HOP;
+/// DAGMaxRankIncrease, which ends a count to infinity.
+const MAX_RANK_INCREASE: u16 = 8 * Rank::HOP;
+
+#[derive(Debug)]
+pub(crate) struct Rpl {
+    root: Option<Box<Root>>,
+    parent: Option<Address>,
+    rank: Rank,
+    version: u8,
+    advertised_rank: Rank,
+    lowest_rank: Rank,
+    candidates: Candidates,
+    trickle: Trickle,
+    announcer: Announcer,
+    recent: Recent,
+    held_down_until: Time,
+    /// When to solicit DIOs or, with a parent, to probe another.
+    search_at: Time,
+    outbox: VecDeque<(Way, RplMessage)>,
+    sensitivity: Rssi,
+    random: Stream,
+}
+
+#[derive(Debug)]
+struct Root {
+    backhaul: Arc<Backhaul>,
+    parents: ParentTable,
+    repair_period: Span,
+    repair_at: Time,
+}
+
+impl Rpl {
+    pub(crate) fn sensor(sensitivity: Rssi, mut random: Stream) -> Self {
+        Self {
+            root: None,
+            parent: None,
+            rank: Rank::INFINITE,
+            version: 0,
+            advertised_rank: Rank::INFINITE,
+            lowest_rank: Rank::INFINITE,
+            candidates: Candidates::default(),
+            trickle: Trickle::STOPPED,
+            announcer: Announcer::IDLE,
+            recent: Recent::default(),
+            held_down_until: Time::ZERO,
+            search_at: Time::after(random.around(DIS_PERIOD)),
+            outbox: VecDeque::new(),
+            sensitivity,
+            random,
+        }
+    }
+
+    pub(crate) fn into_root(
+        mut self,
+        backhaul: Arc<Backhaul>,
+        global_repair: Option<Span>,
+    ) -> Self {
+        self.root = Some(Box::new(Root {
+            backhaul,
+            parents: ParentTable::default(),
+            repair_period: global_repair.unwrap_or_default(),
+            repair_at: global_repair.map_or(Time::NEVER, Time::after),
+        }));
+        self.trickle.reset(Time::ZERO, &mut self.random);
+        Self { rank: Rank::ROOT, search_at: Time::NEVER, ..self }
+    }
+
+    fn handle_dio(&mut self, now: Time, sender: Address, rank: Rank, version: u8, rssi: Rssi) {
+        // Versions wrap at 128, and the nearer way round tells which is newer.
+        let is_newer = (1..64).contains(&(version.wrapping_sub(self.version) % 128));
+        if self.root.is_none() && version != self.version && (is_newer || self.parent.is_none()) {
+            self.version = version;
+            self.leave();
+        }
+        if version != self.version {
+            return self.trickle.reset(now, &mut self.random);
+        }
+        if self.root.is_some() || now < self.held_down_until {
+            return;
+        }
+        let before = (self.parent, self.rank);
+        self.candidates.hear(sender, rank, rssi.margin_over(self.sensitivity), self.parent);
+        self.choose_parent(now);
+        if before == (self.parent, self.rank) && rank.whole_hops() < self.rank.whole_hops() {
+            self.trickle.hear_consistent();
+        }
+    }
+
+    fn choose_parent(&mut self, now: Time) {
+        let limit = self.lowest_rank.plus(MAX_RANK_INCREASE);
+        let choice = self.candidates.choose(self.parent, self.rank);
+        let Some(choice) = choice.filter(|choice| choice.path_cost() <= limit) else {
+            if self.parent.is_some() {
+                self.poison(now);
+            }
+            return;
+        };
+        self.rank = choice.path_cost();
+        if self.parent.replace(choice.address) != Some(choice.address) {
+            self.announcer.parent_changed(now, &mut self.random);
+            self.search_at = now + self.random.around(PROBE_PERIOD);
+        }
+        if self.rank.0.abs_diff(self.advertised_rank.0) >= SIGNIFICANT_CHANGE {
+            self.trickle.reset(now, &mut self.random);
+        }
+    }
+
+    /// Local repair (8.2.2.5): tells the descendants to look elsewhere, then starts afresh.
+    fn poison(&mut self, now: Time) {
+        self.leave();
+        self.outbox.push_back((
+            Way::AllNeighbours,
+            RplMessage::Dio { rank: self.rank, version: self.version },
+        ));
+        self.trickle.reset(now, &mut self.random);
+        self.held_down_until = now + HOLD_DOWN;
+        self.search_at = self.held_down_until + self.random.within(HOLD_DOWN / 2);
+    }
+
+    fn leave(&mut self) {
+        self.parent = None;
+        self.candidates = Candidates::default();
+        [self.rank, self.advertised_rank, self.lowest_rank] = [Rank::INFINITE; 3];
+    }
+
+    fn search(&mut self, now: Time) {
+        let Some(parent) = self.parent else {
+            self.search_at = now + self.random.around(DIS_PERIOD);
+            return self.outbox.push_back((Way::AllNeighbours, RplMessage::Dis));
+        };
+        self.search_at = now + self.random.around(PROBE_PERIOD);
+        if let Some(neighbour) = self.candidates.worth_probing(parent, self.rank) {
+            self.outbox.push_back((Way::Neighbour(neighbour), RplMessage::Dis));
+        }
+    }
+
+    fn advertise(&mut self, way: Way) {
+        if way == Way::AllNeighbours {
+            self.advertised_rank = self.rank;
+        }
+        self.lowest_rank = self.lowest_rank.min(self.rank);
+        self.outbox.push_back((way, RplMessage::Dio { rank: self.rank, version: self.version }));
+    }
+}
+
+impl Router for Rpl {
+    fn parent(&self) -> Option<Address> {
+        self.parent
+    }
+
+    fn advert(&self) -> Advert {
+        Advert::Rpl { rank: self.rank, version: self.version }
+    }
+
+    fn path_down(&self, mote: Address) -> Option<Vec<Address>> {
+        let root = self.root.as_ref()?;
+        descend(mote, |hop| root.parents.parent_of(hop), |hop| root.backhaul.joins(hop))
+    }
+
+    fn shun(&mut self, now: Time, neighbour: Address) {
+        self.candidates.forget(neighbour);
+        if self.parent == Some(neighbour) {
+            self.choose_parent(now);
+        }
+    }
+
+    /// Data-path validation (11.2.2.2).
+    fn admit(&mut self, now: Time, frame: &mut Frame, checking_ranks: bool) -> Passage {
+        let Route::Up { sender_rank, rank_error } = &mut frame.packet.route else {
+            return Passage::Clear;
+        };
+        if self.parent == Some(frame.source) {
+            self.candidates.disqualify(frame.source);
+            self.choose_parent(now);
+        }
+        if checking_ranks && sender_rank.whole_hops() < self.rank.whole_hops() {
+            self.trickle.reset(now, &mut self.random);
+            if std::mem::replace(rank_error, true) {
+                return Passage::Looping;
+            }
+        }
+        self.recent.admit(now, &frame.packet)
+    }
+
+    fn handle_control(&mut self, now: Time, packet: &Packet, rssi: Option<Rssi>) {
+        let Content::Rpl(message) = packet.content else { return };
+        match (message, rssi) {
+            (RplMessage::Dio { rank, version }, Some(rssi)) => {
+                self.handle_dio(now, packet.origin, rank, version, rssi);
+            }
+            // A multicast DIS resets Trickle; a unicast one is answered (8.3).
+            (RplMessage::Dis, _) if self.rank != Rank::INFINITE => match packet.route {
+                Route::Neighbour => self.advertise(Way::Neighbour(packet.origin)),
+                _ => self.trickle.reset(now, &mut self.random),
+            },
+            (RplMessage::Dao { parent, sequence }, _) => {
+                if let Some(root) = &mut self.root {
+                    root.parents.learn(now, packet.origin, parent);
+                    self.outbox
+                        .push_back((Way::Down(packet.origin), RplMessage::DaoAck { sequence }));
+                }
+            }
+            (RplMessage::DaoAck { sequence }, _) => {
+                self.announcer.handle_ack(now, sequence, &mut self.random);
+            }
+            (RplMessage::Dio { .. } | RplMessage::Dis, _) => {}
+        }
+    }
+
+    fn handle_link_result(&mut self, now: Time, to: Address, transmissions: u8, acked: bool) {
+        if self.candidates.measure(to, transmissions, acked) {
+            self.choose_parent(now);
+        }
+    }
+
+    fn poll_transmit(&mut self, now: Time) -> Option<(Way, Content)> {
+        if let Some(root) = self.root.as_mut().filter(|root| now >= root.repair_at) {
+            root.repair_at += root.repair_period;
+            self.version = (self.version + 1) % 128;
+            self.trickle.reset(now, &mut self.random);
+        }
+        if self.trickle.poll(now, &mut self.random) {
+            self.advertise(Way::AllNeighbours);
+        }
+        if now >= self.search_at {
+            self.search(now);
+        }
+        if let Some(dao) = self.announcer.poll(now, self.parent, &mut self.random) {
+            self.outbox.push_back((Way::ToBase, dao));
+        }
+        self.outbox.pop_front().map(|(way, message)| (way, Content::Rpl(message)))
+    }
+
+    fn next_wakeup(&self) -> Time {
+        let repair_at = self.root.as_ref().map_or(Time::NEVER, |root| root.repair_at);
+        self.trickle.next_wakeup().min(self.search_at).min(self.announcer.due).min(repair_at)
+    }
+}

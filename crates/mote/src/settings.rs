@@ -1,0 +1,84 @@
+//! The `[routing]` and `[traffic]` tables of a scenario.
+
+use motewatch_base::{Address, Bounded, Content, Frame, Packet, Rank, Route, Span};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RoutingSettings {
+    pub protocol: Protocol,
+    /// How often a packet that the MAC gave up is sent again. By default [`Protocol::resends`].
+    pub resends: Option<Bounded<0, 15>>,
+    /// How often RPL's root rebuilds the whole graph. By default it relies on local repair.
+    pub global_repair: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    #[default]
+    Rpl,
+    /// Fewest hops over links within range, lowest id on ties.
+    Static,
+}
+
+impl Protocol {
+    /// When readings start, unless the scenario says: once routes have had time to form.
+    pub const fn settling_time(self) -> Span {
+        match self {
+            Self::Rpl => Span::minutes(1),
+            Self::Static => Span::ZERO,
+        }
+    }
+
+    pub const fn resends(self) -> Bounded<0, 15> {
+        match self {
+            Self::Rpl => Bounded::new(4),
+            Self::Static => Bounded::new(0),
+        }
+    }
+
+    /// The longest reading that fits a frame from `origin`.
+    pub fn longest_payload(self, origin: Address) -> usize {
+        let route = match self {
+            Self::Rpl => Route::Up { sender_rank: Rank::ROOT, rank_error: false },
+            Self::Static => Route::Bare,
+        };
+        let empty = Packet::new(origin, route, Content::Reading { number: 0, bytes: 0 });
+        Frame::room_beside(&empty).unwrap_or(0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TrafficSettings {
+    pub pattern: Pattern,
+    /// The mean time between a mote's readings.
+    pub interval: Span,
+    /// In bytes. Under static routing this is the whole MAC payload.
+    pub payload: Bounded<4, 116>,
+    /// By default [`Protocol::settling_time`].
+    pub start: Option<Span>,
+    /// By default the end of the run.
+    pub stop: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Pattern {
+    /// With a random phase.
+    Periodic,
+    Poisson,
+}
+
+impl Default for TrafficSettings {
+    fn default() -> Self {
+        Self {
+            pattern: Pattern::Periodic,
+            interval: Span::secs(10),
+            payload: Bounded::new(32),
+            start: None,
+            stop: None,
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The `[radio]` and `[mac]` tables of a scenario.
+
+use motewatch_base::{Bounded, Finite, NonNegative, Positive};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RadioSettings {
+    pub model: Model,
+    /// In metres. Disk: the radius. Log-distance: where a 50-byte frame arrives 9 times in 10,
+    /// before shadowing.
+    pub range: Positive,
+    pub exponent: Positive,
+    /// The standard deviation in dB of a loss that is fixed for each link.
+    pub shadowing: NonNegative,
+    /// The standard deviation in dB of a loss that is drawn for each frame and receiver.
+    pub fading: NonNegative,
+    /// In dB. By default it follows from `range`.
+    pub loss_at_1m: Option<Finite>,
+    /// In dBm.
+    pub tx_power: Finite,
+    /// In dBm.
+    pub noise: Finite,
+    /// In dBm. By default 10 dB above the sensitivity, the most that the standard allows.
+    pub cca_threshold: Option<Finite>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Model {
+    LogDistance,
+    /// The transmit power within range, nothing beyond; no shadowing or fading.
+    Disk,
+}
+
+impl Default for RadioSettings {
+    fn default() -> Self {
+        Self {
+            model: Model::LogDistance,
+            range: Positive::new(50.0),
+            exponent: Positive::new(2.4),
+            shadowing: NonNegative::new(4.0),
+            fading: NonNegative::new(1.0),
+            loss_at_1m: None,
+            tx_power: Finite::new(0.0),
+            noise: Finite::new(-100.0),
+            cca_threshold: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MacSettings {
+    /// Frames that a mote can hold, the one in service included.
+    pub queue: Bounded<1, 4096>,
+    /// macMaxFrameRetries.
+    pub retries: Bounded<0, 7>,
+}
+
+impl Default for MacSettings {
+    fn default() -> Self {
+        Self { queue: Bounded::new(16), retries: Bounded::new(3) }
+    }
+}
