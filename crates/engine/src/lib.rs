@@ -1,1 +1,22 @@
-//! Actors, virtual time and worker processes for Motewatch.
+//! Runs a network in virtual time: an actor per mote, a region per process.
+//!
+//! [`run_alone`] keeps the whole field in this process. [`coordinate`] starts a process per region,
+//! each of which calls [`serve`]. The results are the same either way.
+
+mod actors;
+mod coordinator;
+mod error;
+mod partition;
+mod protocol;
+mod region;
+mod solo;
+mod switchboard;
+mod worker;
+mod world;
+
+pub use coordinator::coordinate;
+pub use error::{ActorPanic, Error};
+pub use protocol::{Invitation, WorkerReport};
+pub use solo::run_alone;
+pub use worker::serve;
+pub use world::{Checkpoint, World};

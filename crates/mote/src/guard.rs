@@ -33,10 +33,6 @@ pub struct GuardContext {
 }
 
 impl GuardContext {
-    pub fn send(&mut self, way: Way, letter: impl Into<Letter>) {
-        self.requests.push(Request::Send(way, letter.into()));
-    }
-
     pub fn note(&mut self, event: IdsEvent) {
         self.requests.push(Request::Note(event));
     }

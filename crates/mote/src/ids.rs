@@ -11,13 +11,13 @@ pub const HELD_WINDOWS: u64 = 24;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Letter {
     /// A number that the sender wants back in a [`Message::Receipt`].
-    pub receipt: Option<u16>,
+    pub receipt: Option<u32>,
     pub message: Message,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Message {
-    Receipt(u16),
+    Receipt(u32),
     /// To neighbours, so that they can count this mote among theirs.
     Beacon,
     /// To the base: this mote exists, and hears these neighbours best.
@@ -36,8 +36,7 @@ pub enum Message {
     Bulletin(Address),
     /// To neighbours, who pass it on while it is news.
     Notice {
-        kind: NoticeKind,
-        addresses: Vec<Address>,
+        news: News,
         hops_left: u8,
     },
     /// To the base: where should this agent go next?
@@ -90,11 +89,11 @@ pub enum Standing {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum NoticeKind {
-    Isolated,
-    /// These addresses belong far from here, so a link to them is a tunnel.
-    Distant,
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum News {
+    Isolated(Vec<Address>),
+    /// There is a tunnel nearby, so new neighbours may not be what they seem.
+    Tunnel,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -116,6 +116,20 @@ impl Loss {
         Self::Death,
     ];
 
+    pub const fn in_words(self) -> &'static str {
+        match self {
+            Self::Attack => "dropped by attackers",
+            Self::Queue => "to full queues",
+            Self::ChannelBusy => "to a busy channel",
+            Self::NoAck => "never acknowledged",
+            Self::FalseAck => "to mistaken ACKs",
+            Self::NoRoute => "with no route",
+            Self::Loop => "in loops",
+            Self::Isolation => "from isolated senders",
+            Self::Death => "with dead motes",
+        }
+    }
+
     /// Notes the loss, if the packet was a reading that counts.
     pub fn note(self, tag: Option<Tag>, out: &mut Vec<Output>) {
         out.extend(tag.map(|tag| Output::Note(Note::Lost(tag, self))));

@@ -1,5 +1,28 @@
 //! The patrol system.
+//!
+//! Motes register with the base station, which forms clusters and appoints heads and patrols.
+//! Patrols observe their neighbours but cannot judge them: that takes an agent, which carries a
+//! [`Detector`]'s knowledge from patrol to patrol over the air.
 
+mod agent;
+mod base;
+mod census;
+mod detector;
+mod fusion;
+mod isolation;
+mod mail;
+mod member;
+mod monitor;
+mod post;
 mod settings;
 
+use std::sync::Arc;
+
+pub use detector::{Blame, Detector, DetectorKind, Features, Finding};
+pub use member::System;
 pub use settings::{IdsSettings, Monitors, NO_DETECTOR};
+
+/// The detectors that come with Motewatch.
+pub fn built_in() -> Vec<DetectorKind> {
+    vec![DetectorKind { name: "fusion", build: || Arc::new(fusion::Fusion) }]
+}

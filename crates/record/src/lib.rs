@@ -1,1 +1,22 @@
-//! Ground truth, scoring and result files for Motewatch.
+//! Ground truth: what really happened in a run, and how the detector's verdicts compare with it.
+//!
+//! Each region keeps a [`Journal`]. At common moments of virtual time the journals hand their
+//! [`Batch`]es to one [`Scorekeeper`], whose results do not depend on how the field was cut.
+
+mod detection;
+mod journal;
+mod nodes;
+mod readings;
+mod roster;
+mod scorekeeper;
+mod summary;
+mod windows;
+
+pub use journal::{Batch, Journal};
+pub use nodes::{NodeRow, write_nodes};
+pub use roster::{AttackerEntry, MoteEntry, Roster};
+pub use scorekeeper::{Results, Scorekeeper};
+pub use summary::{
+    AttackScore, AttackerScore, Confusion, Detection, EnergyUse, PacketConfusion, PatrolCounts,
+    RadioCounts, Summary, Traffic,
+};

@@ -1,0 +1,142 @@
+//! One region's virtual clock. It is plain data, which the motes' actors pass among themselves.
+
+use std::sync::Arc;
+
+use motewatch_base::{LOOKAHEAD, RadioId, Span, Time};
+use motewatch_mote::{Loss, Node, Output};
+use motewatch_radio::{Medium, RadioTotals, Seat};
+use motewatch_record::{Batch, Journal};
+
+use crate::partition;
+use crate::switchboard::{Crossing, Switchboard, WireMessage};
+use crate::world::World;
+
+#[derive(Debug)]
+pub(crate) struct Region {
+    index: u8,
+    seats: Arc<[Seat]>,
+    medium: Medium,
+    board: Switchboard,
+    now: Time,
+    /// Events at this time or later have to wait.
+    pub(crate) horizon: Time,
+    /// The first arrival among the wire messages that wait to leave.
+    earliest_export: Time,
+    outputs: Vec<Output>,
+}
+
+impl Region {
+    pub(crate) fn new(world: &World, index: usize, regions: usize) -> Self {
+        let seats = partition::seats(&world.deployment.radios, regions);
+        let medium = Medium::new(&world.deployment, seats.clone(), index as u8);
+        let journal = Journal::new(world.attackers.iter().copied());
+        Self {
+            index: index as u8,
+            seats,
+            board: Switchboard::new(medium.ids(), world.latency, journal, regions),
+            medium,
+            now: Time::ZERO,
+            horizon: Time::ZERO,
+            earliest_export: Time::NEVER,
+            outputs: Vec::new(),
+        }
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = RadioId> {
+        self.medium.ids()
+    }
+
+    /// Runs the clock until a mote must wake, and returns its seat; or until the horizon.
+    #[inline]
+    pub(crate) fn run_to_next_wake(&mut self) -> Option<u32> {
+        let last = Time::after(self.horizon.elapsed() - Span::nanos(1));
+        loop {
+            // At one instant the medium goes first, so a mote sees all that happens then.
+            while self.medium.step(last.min(self.board.next_event()), &mut self.board) {}
+            if self.board.next_event() > last {
+                return None;
+            }
+            self.now = self.board.next_event();
+            if let Some(mote) = self.board.step() {
+                return Some(mote);
+            }
+        }
+    }
+
+    /// Hands `node`, which [`Self::run_to_next_wake`] has just named, its inputs and the time.
+    #[inline]
+    pub(crate) fn wake(&mut self, mote: u32, node: &mut dyn Node) {
+        let (now, mut outputs) = (self.now, std::mem::take(&mut self.outputs));
+        let timer = if self.medium.is_alive(now, mote) {
+            while let Some((at, input)) = self.board.take_input(now, mote) {
+                node.handle_input(now, at, input, &mut outputs);
+            }
+            node.handle_timers(now, &mut outputs)
+        } else {
+            node.power_off(&mut outputs);
+            for (_, input) in self.board.lines[mote as usize].inbox.drain(..) {
+                Loss::Death.note(input.tag(), &mut outputs);
+            }
+            Time::NEVER
+        };
+        self.board.set_timer(now, mote, timer);
+        for output in outputs.drain(..) {
+            self.carry_out(mote, output);
+        }
+        self.outputs = outputs;
+    }
+
+    /// Nothing that this region does, or has handed over, makes any radio act before this.
+    pub(crate) fn next_decision(&self) -> Time {
+        self.medium.next_decision().min(self.board.next_event()).min(self.earliest_export)
+    }
+
+    /// What each region has to be told. The caller empties the lists.
+    pub(crate) fn exports(&mut self) -> &mut [Vec<Crossing>] {
+        self.earliest_export = Time::NEVER;
+        &mut self.board.outbound
+    }
+
+    pub(crate) fn import(&mut self, crossing: Crossing) {
+        match crossing {
+            Crossing::Air(transmission) => self.medium.admit(transmission),
+            Crossing::Wire(message) => {
+                self.board.expect_wire(self.seats[message.to.index()].index, message)
+            }
+        }
+    }
+
+    pub(crate) fn take_batch(&mut self) -> Batch {
+        self.board.journal.take_batch()
+    }
+
+    pub(crate) fn totals(&mut self, end: Time) -> Vec<RadioTotals> {
+        self.medium.totals(end)
+    }
+
+    #[inline]
+    fn carry_out(&mut self, mote: u32, output: Output) {
+        let line = &mut self.board.lines[mote as usize];
+        match output {
+            Output::Send(outgoing) => self.medium.send(self.now, mote, outgoing, &mut self.board),
+            Output::Note(note) => self.board.journal.note(self.now, line.id, note),
+            Output::Monitor(on) => self.medium.set_monitoring(mote, on),
+            Output::AnswerTo(aliases) => self.medium.set_aliases(mote, aliases),
+            Output::Compute(cycles) => self.medium.compute(self.now, mote, cycles),
+            Output::Wire { to, delay, frame, tag } => {
+                assert!(delay >= LOOKAHEAD, "a wire's delay must be at least {LOOKAHEAD}");
+                line.wire_messages += 1;
+                let arrival = self.now + delay;
+                let message =
+                    WireMessage { key: (arrival, line.id, line.wire_messages), to, frame, tag };
+                let Seat { region, index } = self.seats[to.index()];
+                if region == self.index {
+                    self.board.expect_wire(index, message);
+                } else {
+                    self.earliest_export = self.earliest_export.min(arrival);
+                    self.board.outbound[usize::from(region)].push(Crossing::Wire(message));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! An agent's bytes in pieces that fit a frame, and the pieces put together again.
+
+use motewatch_base::{Address, Span, Time};
+use motewatch_mote::Way;
+use motewatch_mote::ids::Message;
+
+use crate::mail::{Mail, To, room};
+
+/// Lets a fragment get clear of its sender's neighbourhood before the next sets out.
+const FRAGMENT_GAP: Span = Span::millis(40);
+
+/// Posts the fragments of `bytes` from `at` on, and returns when the last has gone. A route whose
+/// header leaves too little room carries nothing, which its sender finds out like any other loss.
+pub(crate) fn ship(
+    mail: &mut Mail,
+    mut at: Time,
+    origin: Address,
+    way: &Way,
+    ticket: u32,
+    bytes: &[u8],
+) -> Time {
+    let size = room(origin, way).max(1);
+    let Ok(count) = u8::try_from(bytes.len().div_ceil(size)) else { return at };
+    for (piece, index) in bytes.chunks(size).zip(0..count) {
+        mail.post(
+            at,
+            To::Way(way.clone()),
+            Message::Fragment { ticket, index, count, bytes: piece.to_vec() },
+        );
+        at += FRAGMENT_GAP;
+    }
+    at
+}
+
+/// Holds one agent's fragments, across the sender's tries.
+#[derive(Debug, Default)]
+pub(super) struct Assembly {
+    ticket: u32,
+    pieces: Vec<Option<Vec<u8>>>,
+}
+
+impl Assembly {
+    /// Returns the whole once its last piece has come.
+    pub(super) fn add(
+        &mut self,
+        ticket: u32,
+        index: u8,
+        count: u8,
+        bytes: Vec<u8>,
+    ) -> Option<Vec<u8>> {
+        if ticket != self.ticket || usize::from(count) != self.pieces.len() {
+            *self = Self { ticket, pieces: vec![None; count.into()] };
+        }
+        *self.pieces.get_mut(usize::from(index))? = Some(bytes);
+        let is_whole = self.pieces.iter().all(Option::is_some);
+        is_whole.then(|| self.pieces.drain(..).flatten().flatten().collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use motewatch_base::{Content, Frame, Packet, Purpose, Route, Seed};
+
+    use super::*;
+
+    #[test]
+    fn a_full_agent_crosses_short_and_long_routes_in_frames_that_fit() {
+        let bytes: Vec<u8> = (0..2048).map(|index| (index % 251) as u8).collect();
+        for (origin, length) in [(Address(9), 1), (Address(9), 30), (Address(1 << 30), 4)] {
+            let hops: std::sync::Arc<[_]> = vec![origin; length].into();
+            let mut mail = Mail::new(Seed(1).stream(Purpose::Patrol, 0));
+            ship(&mut mail, Time::ZERO, origin, &Way::Along(hops.clone()), u32::MAX, &bytes);
+            let letters: Vec<_> = std::iter::from_fn(|| mail.poll_due(Time::NEVER)).collect();
+            let (mut assembly, mut whole) = (Assembly::default(), None);
+            for (_, letter) in letters.into_iter().rev() {
+                let route = Route::Along { hops: hops.clone(), next: 0 };
+                assert!(
+                    Frame::room_beside(&Packet::new(origin, route, Content::Ids(letter.emit())))
+                        .is_some()
+                );
+                let Message::Fragment { ticket, index, count, bytes } = letter.message else {
+                    panic!()
+                };
+                whole = assembly.add(ticket, index, count, bytes);
+            }
+            assert_eq!(whole.as_ref(), Some(&bytes));
+        }
+    }
+}

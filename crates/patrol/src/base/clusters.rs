@@ -1,0 +1,96 @@
+//! Forms clusters from the map, and chooses the patrols.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::map::{GOOD_MARGIN, Map, Place};
+
+/// A mote with fewer unclaimed neighbours than this joins a cluster nearby rather than head one.
+const LEAST_MEMBERS: usize = 4;
+
+/// The head of each place's cluster. The best connected motes become heads and claim their
+/// neighbours; sinks and `barred` motes head nothing.
+pub(super) fn form(map: &Map, barred: &[bool]) -> Vec<Option<Place>> {
+    let mut heads = vec![None; map.places().len()];
+    let mut order: Vec<_> =
+        map.places().filter(|&it| map[it].is_usable() && !map[it].is_sink).collect();
+    order.sort_by_cached_key(|&place| {
+        (Reverse(map.neighbours(place, 0).count()), map[place].address)
+    });
+    for least in [LEAST_MEMBERS, 0] {
+        let claimed = heads.clone();
+        for &place in &order {
+            if heads[place].is_some() {
+                continue;
+            }
+            heads[place] = map.neighbours(place, i8::MIN).find_map(|neighbour| claimed[neighbour]);
+            let members: Vec<_> =
+                map.neighbours(place, 0).filter(|&it| heads[it].is_none()).collect();
+            if heads[place].is_none() && !barred[place] && members.len() >= least {
+                members.into_iter().chain([place]).for_each(|member| heads[member] = Some(place));
+            }
+        }
+    }
+    heads
+}
+
+/// Chooses up to `count` of `candidates`, each in turn the one that adds most to the watch. A mote
+/// is worth watching for itself, and again with its parent, whose forwarding shows only to a
+/// monitor that hears both. Each further monitor of either is worth a sixteenth of the one before.
+pub(super) fn choose_patrols(
+    map: &Map,
+    candidates: impl Iterator<Item = Place>,
+    count: usize,
+) -> Vec<Place> {
+    let watched_by = |patrol: Place| {
+        let heard: Vec<_> = map.neighbours(patrol, GOOD_MARGIN).collect();
+        let motes = heard.iter().map(|&mote| 2 * mote);
+        let children = heard.iter().copied().chain([patrol]);
+        let links =
+            children.filter(|&it| map[it].parent.is_some_and(|parent| heard.contains(&parent)));
+        motes.chain(links.map(|child| 2 * child + 1)).collect::<Vec<_>>()
+    };
+    let mut worth = vec![1u32 << 16; 2 * map.places().len()];
+    // Gains only ever fall, so a candidate whose stale gain is still right is the best.
+    let mut queue: BinaryHeap<_> =
+        candidates.map(|place| (u32::MAX, map[place].address, place)).collect();
+    let mut patrols = Vec::new();
+    while patrols.len() < count
+        && let Some((stale, address, place)) = queue.pop()
+    {
+        let watched = watched_by(place);
+        let gain = watched.iter().map(|&item| worth[item]).sum();
+        if gain < stale {
+            queue.push((gain, address, place));
+        } else {
+            watched.into_iter().for_each(|item| worth[item] /= 16);
+            patrols.push(place);
+        }
+    }
+    patrols
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::map::tests::grid;
+
+    #[test]
+    fn every_mote_is_within_two_hops_of_its_head() {
+        let map = grid(12);
+        let heads = form(&map, &[false; 144]);
+        for mote in 1..144 {
+            let head = heads[mote].unwrap();
+            assert_eq!(heads[head], Some(head));
+            assert!(map.hops_from(mote).any(|(place, hops)| place == head && hops <= 2));
+        }
+    }
+
+    #[test]
+    fn a_fifth_of_the_motes_can_watch_all_the_others() {
+        let map = grid(12);
+        let patrols = choose_patrols(&map, 1..144, 29);
+        assert_eq!(patrols.len(), 29);
+        assert!(map.places().all(|mote| map.neighbours(mote, 0).any(|it| patrols.contains(&it))));
+    }
+}

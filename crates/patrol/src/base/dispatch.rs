@@ -1,0 +1,245 @@
+//! Decides where each agent goes next, and replaces those that fall silent.
+
+use std::collections::BTreeMap;
+
+use motewatch_base::{Span, Time};
+use motewatch_mote::ids::Order;
+
+use super::map::{Map, Place};
+
+/// How far an agent goes in one move, as a route's cost: about three good hops. It goes farther only
+/// if no patrol nearer is free, and never beyond the second figure.
+const USUAL_COST: u32 = 6;
+const FARTHEST_COST: u32 = 24;
+/// A patrol that could not be reached counts as visited this far in the future.
+const PENALTY: Span = Span::minutes(5);
+
+#[derive(Debug, Default)]
+pub(super) struct Dispatcher {
+    patrols: BTreeMap<Place, Patrol>,
+    agents: Vec<Tour>,
+    tickets: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Patrol {
+    cluster: Option<Place>,
+    visited: Time,
+    /// The agent that is there, or on its way.
+    agent: Option<u32>,
+}
+
+#[derive(Debug)]
+struct Tour {
+    /// Where it was last heard from, and its ticket there.
+    stop: (Place, u32),
+    /// Where it has been sent since.
+    next: Option<Leg>,
+    heard: Time,
+}
+
+#[derive(Debug)]
+struct Leg {
+    to: Place,
+    ticket: u32,
+    order: Order,
+}
+
+/// An agent that the base must send out.
+#[derive(Debug)]
+pub(super) struct Issue {
+    pub(super) agent: u32,
+    pub(super) to: Place,
+    pub(super) ticket: u32,
+}
+
+impl Dispatcher {
+    /// Takes on new patrols, each with its cluster, and issues agents until there are `wanted`:
+    /// first one to each cluster, then a second, and so on.
+    pub(super) fn reorganise(
+        &mut self,
+        now: Time,
+        patrols: &[(Place, Option<Place>)],
+        wanted: usize,
+    ) -> Vec<Issue> {
+        let before = std::mem::take(&mut self.patrols);
+        let mut per_cluster = BTreeMap::<_, usize>::new();
+        let mut free = Vec::new();
+        for &(place, cluster) in patrols {
+            let patrol = before.get(&place).copied().unwrap_or(Patrol {
+                cluster,
+                visited: now,
+                agent: None,
+            });
+            self.patrols.insert(place, Patrol { cluster, ..patrol });
+            let rank = per_cluster.entry(cluster).or_default();
+            *rank += 1;
+            free.extend(patrol.agent.is_none().then_some((*rank, place)));
+        }
+        free.sort_by_key(|(rank, _)| *rank);
+        free.truncate(wanted.min(patrols.len()).saturating_sub(self.agents.len()));
+        free.into_iter()
+            .map(|(_, place)| self.issue(now, self.agents.len() as u32, place))
+            .collect()
+    }
+
+    /// Answers an agent that asks where to go. It is `stuck` if it could not make its last move.
+    pub(super) fn direct(
+        &mut self,
+        now: Time,
+        map: &Map,
+        agent: u32,
+        ticket: u32,
+        stuck: bool,
+    ) -> Order {
+        let Some(tour) = self.agents.get_mut(agent as usize) else { return Order::Retire };
+        if let Some(leg) = tour.next.take_if(|leg| leg.ticket == ticket) {
+            tour.stop = (leg.to, ticket);
+        }
+        if tour.stop.1 != ticket {
+            return Order::Retire;
+        }
+        tour.heard = now;
+        let here = tour.stop.0;
+        match tour.next.take_if(|_| stuck) {
+            Some(failed) => self.vacate(failed.to, agent, now + PENALTY),
+            None => {
+                if let Some(leg) = &tour.next {
+                    return leg.order.clone();
+                }
+            }
+        }
+        let Some((to, mut hops)) = self.next_patrol(map, here) else {
+            self.occupy(here, agent, now);
+            return Order::Stay;
+        };
+        hops.pop();
+        hops.reverse();
+        self.vacate(here, agent, now);
+        self.occupy(to, agent, now);
+        self.tickets += 1;
+        let order = Order::Move { new_ticket: self.tickets, hops };
+        self.agents[agent as usize].next =
+            Some(Leg { to, ticket: self.tickets, order: order.clone() });
+        order
+    }
+
+    /// Issues again, near where they were, the agents not heard from within `patience`.
+    pub(super) fn replace_lost(&mut self, now: Time, map: &Map, patience: Span) -> Vec<Issue> {
+        let mut issues = Vec::new();
+        for agent in 0..self.agents.len() as u32 {
+            let tour = &self.agents[agent as usize];
+            if now >= tour.heard + patience {
+                let last = tour.next.as_ref().map_or(tour.stop.0, |leg| leg.to);
+                self.vacate(last, agent, now + PENALTY);
+                let to = self.next_patrol(map, last).map_or(last, |(to, _)| to);
+                issues.push(self.issue(now, agent, to));
+            }
+        }
+        issues
+    }
+
+    /// The free patrol nearby that has waited longest, in another cluster if any has one, and the way
+    /// back from it.
+    fn next_patrol(&self, map: &Map, from: Place) -> Option<(Place, Vec<motewatch_base::Address>)> {
+        let own_cluster = self.patrols.get(&from).map(|patrol| patrol.cluster);
+        let mut search = map.routes_from(from);
+        let mut best: Option<(bool, Time, Place)> = None;
+        for (place, cost) in search.by_ref().skip(1) {
+            if cost > FARTHEST_COST
+                || (cost > USUAL_COST && best.is_some_and(|(at_home, ..)| !at_home))
+            {
+                break;
+            }
+            if let Some(patrol) = self.patrols.get(&place).filter(|patrol| patrol.agent.is_none()) {
+                let candidate = (Some(patrol.cluster) == own_cluster, patrol.visited, place);
+                best = best.into_iter().chain([candidate]).min();
+            }
+        }
+        best.map(|(.., place)| (place, search.way_back(place)))
+    }
+
+    fn issue(&mut self, now: Time, agent: u32, to: Place) -> Issue {
+        self.tickets += 1;
+        let tour = Tour { stop: (to, self.tickets), next: None, heard: now };
+        match self.agents.get_mut(agent as usize) {
+            Some(lost) => *lost = tour,
+            None => self.agents.push(tour),
+        }
+        self.occupy(to, agent, now);
+        Issue { agent, to, ticket: self.tickets }
+    }
+
+    fn occupy(&mut self, place: Place, agent: u32, now: Time) {
+        if let Some(patrol) = self.patrols.get_mut(&place) {
+            (patrol.agent, patrol.visited) = (Some(agent), now);
+        }
+    }
+
+    fn vacate(&mut self, place: Place, agent: u32, visited: Time) {
+        if let Some(patrol) = self.patrols.get_mut(&place).filter(|it| it.agent == Some(agent)) {
+            (patrol.agent, patrol.visited) = (None, visited);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use motewatch_base::Address;
+
+    use super::*;
+    use crate::base::map::tests::grid;
+
+    const PATIENCE: Span = Span::secs(100);
+
+    fn second(count: u64) -> Time {
+        Time::after(Span::secs(count))
+    }
+
+    /// One agent, at patrol 1. Patrol 2 is in its cluster; 7 and 8 are in another.
+    fn dispatcher() -> (Dispatcher, Map, u32) {
+        let mut dispatcher = Dispatcher::default();
+        let issues = dispatcher.reorganise(
+            second(0),
+            &[(1, Some(4)), (2, Some(4)), (7, Some(6)), (8, Some(6))],
+            1,
+        );
+        assert_eq!(issues.iter().map(|issue| issue.to).collect::<Vec<_>>(), [1]);
+        (dispatcher, grid(3), issues[0].ticket)
+    }
+
+    fn destination(order: Order) -> (Address, u32) {
+        let Order::Move { new_ticket, hops } = order else { panic!("{order:?}") };
+        (*hops.last().unwrap(), new_ticket)
+    }
+
+    #[test]
+    fn an_agent_changes_cluster_at_each_move_and_visits_every_patrol() {
+        let (mut dispatcher, map, mut ticket) = dispatcher();
+        let mut visits = Vec::new();
+        for time in 1..=4 {
+            let (to, next) = destination(dispatcher.direct(second(time), &map, 0, ticket, false));
+            visits.push(to.0);
+            ticket = next;
+        }
+        assert_eq!(visits, [7, 2, 8, 1]);
+    }
+
+    #[test]
+    fn a_lost_order_is_repeated_and_a_failed_move_is_replaced() {
+        let (mut dispatcher, map, ticket) = dispatcher();
+        let order = dispatcher.direct(second(1), &map, 0, ticket, false);
+        assert_eq!(dispatcher.direct(second(2), &map, 0, ticket, false), order);
+        assert_eq!(destination(dispatcher.direct(second(3), &map, 0, ticket, true)).0, Address(8));
+        let (_, abandoned) = destination(order);
+        assert_eq!(dispatcher.direct(second(4), &map, 0, abandoned, false), Order::Retire);
+    }
+
+    #[test]
+    fn a_silent_agent_is_issued_again_and_its_old_copy_retires() {
+        let (mut dispatcher, map, ticket) = dispatcher();
+        assert!(dispatcher.replace_lost(second(99), &map, PATIENCE).is_empty());
+        assert_eq!(dispatcher.replace_lost(second(100), &map, PATIENCE).len(), 1);
+        assert_eq!(dispatcher.direct(second(101), &map, 0, ticket, false), Order::Retire);
+    }
+}

@@ -1,0 +1,212 @@
+//! The base station: it registers motes, organises them, and answers for its map.
+
+mod clusters;
+mod dispatch;
+mod map;
+
+use motewatch_base::{Address, Span, Time};
+use motewatch_mote::ids::{Message, Role, Standing};
+use motewatch_mote::{GuardContext, IdsEvent, Way};
+use rustc_hash::FxHashMap;
+
+use self::dispatch::{Dispatcher, Issue};
+use self::map::{Map, Place};
+use crate::agent::{Agent, dwell, ship};
+use crate::mail::{Mail, To};
+use crate::member::System;
+use crate::post::Office;
+use crate::settings::Monitors;
+
+/// The base organises once registrations have paused for this long, but waits no longer than
+/// the second figure.
+const QUIET: Span = Span::secs(12);
+const LONGEST_WAIT: Span = Span::secs(60);
+/// Appointments go out within this, and agents within as long again.
+const ROLL_OUT: Span = Span::secs(8);
+const TRIES: u8 = 8;
+/// Greater distances on the map are all just "far".
+const FAR_HOPS: u32 = 5;
+
+#[derive(Debug, Default)]
+pub(crate) struct Base {
+    map: Map,
+    /// When the next organisation is due, and by when at the latest.
+    pending: Option<(Time, Time)>,
+    /// How many motes had registered at the last one.
+    organised_for: usize,
+    /// By place.
+    heads: Vec<Option<Place>>,
+    roles: Vec<Role>,
+    dispatcher: Dispatcher,
+    roll_call_at: Option<Time>,
+}
+
+impl Base {
+    pub(crate) fn handle_message(
+        &mut self,
+        cx: &mut GuardContext,
+        system: &System,
+        office: &mut Office,
+        sender: Address,
+        message: Message,
+    ) {
+        let (now, place) = (cx.now, self.map.place_of(sender));
+        match (message, place) {
+            (Message::Register { parent, neighbours }, _) => {
+                let is_new =
+                    self.map.register(sender, system.sinks.contains(&sender), parent, neighbours);
+                // A few late motes are watched well enough by the patrols that there are.
+                if is_new && self.map.registered * 10 > self.organised_for * 11 {
+                    let latest = self.pending.map_or(now + LONGEST_WAIT, |(_, latest)| latest);
+                    self.pending = Some((latest.min(now + QUIET), latest));
+                }
+            }
+            // While motes are still registering, "unregistered" would mean nothing.
+            (Message::Query(addresses), Some(asker)) if self.pending.is_none() => {
+                office.mail.post(
+                    now,
+                    To::Mote(sender),
+                    Message::Answer(self.standings(asker, &addresses)),
+                );
+            }
+            (Message::Report(address), Some(reporter)) => {
+                if office.isolation.isolate(cx, address) && system.settings.isolate {
+                    self.isolate(now, &mut office.mail, reporter, address);
+                }
+            }
+            (Message::WhereTo { agent, ticket, stuck }, Some(_)) => {
+                let order = self.dispatcher.direct(now, &self.map, agent, ticket, stuck);
+                office.mail.post(now, To::Mote(sender), Message::Orders { ticket, order });
+            }
+            _ => {}
+        }
+    }
+
+    pub(crate) fn handle_timers(
+        &mut self,
+        cx: &mut GuardContext,
+        system: &System,
+        mail: &mut Mail,
+    ) -> Time {
+        let dwell = dwell(system.settings.window);
+        if self.pending.take_if(|(due, _)| *due <= cx.now).is_some() {
+            for issue in self.organise(cx.now, system, mail) {
+                self.send_agent(cx.now + ROLL_OUT, system, mail, &issue);
+            }
+            self.roll_call_at = Some(cx.now + dwell);
+        }
+        if self.roll_call_at.is_some_and(|due| due <= cx.now) {
+            for issue in self.dispatcher.replace_lost(cx.now, &self.map, dwell * 2 + Span::secs(45))
+            {
+                cx.note(IdsEvent::AgentLost);
+                self.send_agent(cx.now, system, mail, &issue);
+            }
+            self.roll_call_at = Some(cx.now + dwell);
+        }
+        self.pending
+            .map(|(due, _)| due)
+            .into_iter()
+            .chain(self.roll_call_at)
+            .min()
+            .unwrap_or(Time::NEVER)
+    }
+
+    /// Takes turns between the routing protocol's way, which follows changes but can be led astray,
+    /// and the map's, which can do neither. So a letter that is repeated tries both.
+    pub(crate) fn way_to(&mut self, mote: Address) -> Way {
+        let by_map = self.map.place_of(mote).and_then(|place| {
+            self.map[place].letters_sent += 1;
+            self.map[place].letters_sent.is_multiple_of(2).then(|| self.way_by_map(place))?
+        });
+        by_map.unwrap_or(Way::Down(mote))
+    }
+
+    fn way_by_map(&self, to: Place) -> Option<Way> {
+        let mut search = self.map.routes_from(to);
+        let (sink, _) = search.find(|&(place, _)| self.map[place].is_sink)?;
+        Some(Way::Along(search.way_back(sink).into()))
+    }
+
+    fn organise(&mut self, now: Time, system: &System, mail: &mut Mail) -> Vec<Issue> {
+        let (map, settings) = (&self.map, &system.settings);
+        self.organised_for = map.registered;
+        let mut roles = vec![Role::Sensor; map.places().len()];
+        let fixed: Option<Vec<_>> = settings
+            .patrol_ids
+            .as_ref()
+            .map(|ids| ids.iter().filter_map(|&it| map.place_of(it)).collect());
+        fixed.iter().flatten().for_each(|&patrol| roles[patrol] = Role::Patrol);
+        self.heads = clusters::form(
+            map,
+            &roles.iter().map(|role| *role == Role::Patrol).collect::<Vec<_>>(),
+        );
+        let heads: Vec<_> =
+            map.places().filter(|&place| self.heads[place] == Some(place)).collect();
+        heads.iter().for_each(|&head| roles[head] = Role::Head);
+        let patrols = match (settings.monitors, fixed) {
+            (Monitors::All, _) => Vec::new(),
+            (Monitors::Patrols, Some(fixed)) => fixed,
+            (Monitors::Patrols, None) => {
+                let is_free = |&it: &Place| {
+                    map[it].is_usable() && !map[it].is_sink && roles[it] == Role::Sensor
+                };
+                clusters::choose_patrols(
+                    map,
+                    map.places().filter(is_free),
+                    share(settings.patrols.get(), map.registered),
+                )
+            }
+        };
+        patrols.iter().for_each(|&patrol| roles[patrol] = Role::Patrol);
+        self.roles.resize(roles.len(), Role::Sensor);
+        for place in map.places().filter(|&place| roles[place] != self.roles[place]) {
+            let at = now + mail.random.within(ROLL_OUT);
+            mail.insist(at, To::Mote(map[place].address), Message::Appoint(roles[place]), TRIES);
+        }
+        self.roles = roles;
+        let patrols: Vec<_> =
+            patrols.into_iter().map(|patrol| (patrol, self.heads[patrol])).collect();
+        self.dispatcher.reorganise(now, &patrols, share(settings.agents.get(), heads.len().max(1)))
+    }
+
+    fn send_agent(&self, from: Time, system: &System, mail: &mut Mail, issue: &Issue) {
+        let bytes = Agent::new(issue.agent, system.detector.knowledge()).pack();
+        let way = self.way_by_map(issue.to).unwrap_or(Way::Down(self.map[issue.to].address));
+        let at = from + mail.random.within(ROLL_OUT);
+        ship(mail, at, system.base, &way, issue.ticket, &bytes);
+    }
+
+    fn standings(&self, asker: Place, addresses: &[Address]) -> Vec<(Address, Standing)> {
+        let mut search = self.map.hops_from(asker).take_while(|&(_, hops)| hops < FAR_HOPS);
+        let mut found = FxHashMap::default();
+        let mut standing = |address| {
+            let Some(place) = self.map.place_of(address) else { return Standing::Unregistered };
+            while !found.contains_key(&place)
+                && let Some((reached, hops)) = search.next()
+            {
+                found.insert(reached, hops);
+            }
+            let hops = found.get(&place).copied().unwrap_or(FAR_HOPS) as u8;
+            Standing::Registered { sink: self.map[place].is_sink, hops }
+        };
+        addresses.iter().map(|&address| (address, standing(address))).collect()
+    }
+
+    /// Keeps routes and agents away from `address`, and tells the head nearest to it.
+    fn isolate(&mut self, now: Time, mail: &mut Mail, reporter: Place, address: Address) {
+        let subject = self.map.place_of(address);
+        if let Some(subject) = subject {
+            self.map[subject].is_isolated = true;
+        }
+        let heads =
+            [subject, Some(reporter)].into_iter().filter_map(|place| *self.heads.get(place?)?);
+        if let Some(head) = heads.into_iter().find(|&head| self.map[head].is_usable()) {
+            mail.insist(now, To::Mote(self.map[head].address), Message::Bulletin(address), TRIES);
+        }
+    }
+}
+
+/// `factor` times `count`, rounded, but at least one unless the factor is zero.
+fn share(factor: f64, count: usize) -> usize {
+    ((factor * count as f64 + 0.5) as usize).max(usize::from(factor > 0.0))
+}

@@ -1,0 +1,114 @@
+//! The addresses that a mote has heard, and what the base has said of them.
+
+use motewatch_base::Address;
+use motewatch_mote::ids::{Neighbour, Standing};
+
+const CAPACITY: usize = 512;
+
+/// Whether a link this good cannot be this long. Shadowing lets a faint signal come from afar.
+pub(crate) fn is_distant(map_hops: u8, margin: f32) -> bool {
+    map_hops >= 3 && margin >= 2.0
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Census {
+    /// Sorted by address.
+    entries: Vec<Acquaintance>,
+    closed: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Acquaintance {
+    pub(crate) address: Address,
+    /// A running mean, in dB above the sensitivity.
+    pub(crate) margin: f32,
+    samples: u8,
+    /// First heard after the census closed.
+    pub(crate) stranger: bool,
+    pub(crate) greeted: bool,
+    pub(crate) standing: Option<Standing>,
+    /// How many times running the base has not known it.
+    pub(crate) unregistered: u8,
+}
+
+impl Acquaintance {
+    pub(crate) const fn map_hops(&self) -> Option<u8> {
+        match self.standing {
+            Some(Standing::Registered { hops, .. }) => Some(hops),
+            _ => None,
+        }
+    }
+
+    /// Whether the base may yet have something new to say of it.
+    pub(crate) const fn is_in_doubt(&self) -> bool {
+        self.map_hops().is_none() && self.unregistered < 8
+    }
+}
+
+impl Census {
+    /// Returns what is known of the sender, unless there is no room to know it.
+    #[inline]
+    pub(crate) fn hear(&mut self, address: Address, margin: i16) -> Option<&Acquaintance> {
+        let index = match self.position(address) {
+            Ok(index) => index,
+            Err(_) if self.entries.len() == CAPACITY => return None,
+            Err(index) => {
+                let stranger = self.closed;
+                let entry = Acquaintance {
+                    address,
+                    margin: 0.0,
+                    samples: 0,
+                    stranger,
+                    greeted: false,
+                    standing: None,
+                    unregistered: 0,
+                };
+                self.entries.insert(index, entry);
+                index
+            }
+        };
+        let entry = &mut self.entries[index];
+        entry.samples = (entry.samples + 1).min(8);
+        entry.margin += (f32::from(margin) - entry.margin) / f32::from(entry.samples);
+        Some(entry)
+    }
+
+    pub(crate) fn greet(&mut self, address: Address) {
+        if let Ok(index) = self.position(address) {
+            self.entries[index].greeted = true;
+        }
+    }
+
+    pub(crate) fn learn(&mut self, address: Address, standing: Standing) {
+        if let Ok(index) = self.position(address) {
+            let entry = &mut self.entries[index];
+            entry.standing = Some(standing);
+            entry.unregistered = match standing {
+                Standing::Unregistered => entry.unregistered.saturating_add(1),
+                Standing::Registered { .. } => 0,
+            };
+        }
+    }
+
+    /// Ends the set-up, and returns the neighbours heard in it, strongest first.
+    pub(crate) fn close(&mut self) -> Vec<Neighbour> {
+        self.closed = true;
+        let neighbour =
+            |entry: &Acquaintance| Neighbour { address: entry.address, margin: entry.margin as i8 };
+        let mut neighbours: Vec<_> = self.entries.iter().map(neighbour).collect();
+        neighbours.sort_by_key(|neighbour| std::cmp::Reverse(neighbour.margin));
+        neighbours
+    }
+
+    pub(crate) fn get(&self, address: Address) -> Option<&Acquaintance> {
+        self.position(address).ok().map(|index| &self.entries[index])
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Acquaintance> {
+        self.entries.iter()
+    }
+
+    fn position(&self, address: Address) -> Result<usize, usize> {
+        self.entries.binary_search_by_key(&address, |entry| entry.address)
+    }
+}

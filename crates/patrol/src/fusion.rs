@@ -1,0 +1,112 @@
+//! The default detector: a rule for each attack, of which the most alarmed one speaks.
+
+use serde::{Deserialize, Serialize};
+
+use crate::census::is_distant;
+use crate::detector::{Blame, Detector, Features, Finding};
+
+pub(crate) struct Fusion;
+
+/// The level at which each rule gives a score of one half.
+#[derive(Debug, Serialize, Deserialize)]
+struct Limits {
+    unregistered: f32,
+    dropped: f32,
+    rank_offences: f32,
+    hello_rate: f32,
+}
+
+const LIMITS: Limits = Limits {
+    // A mote that has a route registers within a few tries.
+    unregistered: 3.0,
+    // Honest relays lose a reading or two while their routes are repaired.
+    dropped: 4.0,
+    // An honest mote learns of its parent's new rank within seconds.
+    rank_offences: 4.0,
+    // Trickle, however often it is reset, sends at most one DIO in two seconds.
+    hello_rate: 0.9,
+};
+
+impl Detector for Fusion {
+    fn knowledge(&self) -> Vec<u8> {
+        postcard::to_allocvec(&LIMITS).expect("limits are plain data")
+    }
+
+    fn cycles_per_row(&self) -> u64 {
+        // Four divisions and a few comparisons, on a CPU with no floating point.
+        2_000
+    }
+
+    fn judge(&self, knowledge: &[u8], rows: &[Features]) -> Vec<Finding> {
+        let Ok(limits) = postcard::from_bytes::<Limits>(knowledge) else { return Vec::new() };
+        rows.iter().map(|row| limits.judge(row)).collect()
+    }
+}
+
+impl Limits {
+    fn judge(&self, row: &Features) -> Finding {
+        let unknown =
+            if row.greeted { 0.0 } else { f32::from(row.unregistered) / self.unregistered };
+        let flooding = row.hello_rate / self.hello_rate;
+        // Through a tunnel, an honest mote seems to drop what the tunnel drops.
+        let is_relay = row.map_hops.is_some() && !row.sink && !row.stranger;
+        let misrouting = if is_relay {
+            (f32::from(row.dropped) / self.dropped)
+                .max(f32::from(row.rank_offences) / self.rank_offences)
+        } else {
+            0.0
+        };
+        let alarm = unknown.max(flooding).max(misrouting);
+        match row.map_hops {
+            Some(hops) if alarm < 1.0 && row.stranger && is_distant(hops, row.margin) => {
+                Finding { score: score(f32::from(hops) / 2.0), blame: Blame::Link }
+            }
+            _ => Finding { score: score(alarm), blame: Blame::Subject },
+        }
+    }
+}
+
+/// Takes the square of a level, as a share of its limit, for the odds of guilt.
+fn score(alarm: f32) -> f32 {
+    alarm * alarm / (1.0 + alarm * alarm)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn neighbour() -> Features {
+        Features { frames: 3, margin: 8.0, greeted: true, map_hops: Some(1), ..Features::default() }
+    }
+
+    fn verdict(row: Features) -> Option<Blame> {
+        let finding = Fusion.judge(&Fusion.knowledge(), &[row])[0];
+        (finding.score >= 0.5).then_some(finding.blame)
+    }
+
+    #[test]
+    fn each_rule_fires_alone() {
+        let newcomer = Features { stranger: true, greeted: false, ..neighbour() };
+        for (row, blame) in [
+            (Features { unregistered: 3, map_hops: None, ..newcomer }, Blame::Subject),
+            (Features { watched: 4, dropped: 4, ..neighbour() }, Blame::Subject),
+            (Features { rank_offences: 4, ..neighbour() }, Blame::Subject),
+            (Features { hello_rate: 1.5, map_hops: Some(4), ..newcomer }, Blame::Subject),
+            (Features { map_hops: Some(4), ..newcomer }, Blame::Link),
+        ] {
+            assert_eq!(verdict(row), Some(blame), "{row:?}");
+        }
+    }
+
+    #[test]
+    fn honest_oddities_are_let_be() {
+        for row in [
+            Features { watched: 16, dropped: 16, sink: true, ..neighbour() },
+            Features { hello_rate: 0.55, dropped: 2, rank_offences: 1, ..neighbour() },
+            Features { unregistered: 9, map_hops: None, ..neighbour() },
+            Features { stranger: true, margin: -1.0, map_hops: Some(3), ..neighbour() },
+        ] {
+            assert_eq!(verdict(row), None, "{row:?}");
+        }
+    }
+}

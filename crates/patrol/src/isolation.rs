@@ -1,0 +1,130 @@
+//! A mote's isolation table, and the notices that spread it as far as it matters.
+
+use motewatch_base::{Address, Span};
+use motewatch_mote::ids::{Message, News, Subject};
+use motewatch_mote::{GuardContext, IdsEvent, Request, Way};
+
+use crate::census::{Census, is_distant};
+use crate::mail::{Mail, To, address_bytes, room};
+
+/// How often a notice is passed on by motes that have never heard its subject.
+const NOTICE_HOPS: u8 = 1;
+const NOTICE_SPREAD: Span = Span::secs(1);
+
+#[derive(Debug)]
+pub(crate) struct Isolation {
+    own: Address,
+    /// Whether verdicts are acted on.
+    obeying: bool,
+    /// Oldest first.
+    pub(crate) addresses: Vec<Address>,
+    /// The other ends of the links that this mote has cut.
+    cut: Vec<Address>,
+    /// It has been told of a tunnel nearby.
+    pub(crate) wary: bool,
+}
+
+impl Isolation {
+    pub(crate) const fn new(own: Address, obeying: bool) -> Self {
+        Self { own, obeying, addresses: Vec::new(), cut: Vec::new(), wary: false }
+    }
+
+    pub(crate) fn covers(&self, address: Address) -> bool {
+        self.addresses.contains(&address) || self.cut.contains(&address)
+    }
+
+    /// Returns whether it is news.
+    pub(crate) fn isolate(&mut self, cx: &mut GuardContext, address: Address) -> bool {
+        let is_news = address != self.own && !self.addresses.contains(&address);
+        if is_news {
+            self.addresses.push(address);
+            self.enforce(cx, Subject::Address(address), address);
+        }
+        is_news
+    }
+
+    /// Cuts a link that is a tunnel, and warns the motes around.
+    pub(crate) fn expose_tunnel(
+        &mut self,
+        cx: &mut GuardContext,
+        mail: &mut Mail,
+        other_end: Address,
+    ) {
+        if !self.covers(other_end) {
+            self.cut_link(cx, other_end);
+            self.wary = true;
+            self.spread(cx, mail, News::Tunnel, NOTICE_HOPS);
+        }
+    }
+
+    /// A wary mote cuts its links to the strangers that the base places far away. It needs less
+    /// proof against its own parent, since only a lie would make so faint a link worth using.
+    pub(crate) fn cut_distant_links(&mut self, cx: &mut GuardContext, census: &Census) {
+        for stranger in census.iter().filter(|it| it.stranger) {
+            let margin =
+                if cx.parent == Some(stranger.address) { f32::MAX } else { stranger.margin };
+            if stranger.map_hops().is_some_and(|hops| is_distant(hops, margin))
+                && !self.covers(stranger.address)
+            {
+                self.cut_link(cx, stranger.address);
+            }
+        }
+    }
+
+    /// Tells the motes around of `addresses`, which are in the table.
+    pub(crate) fn announce(&self, cx: &GuardContext, mail: &mut Mail, addresses: &[Address]) {
+        let per_notice = room(self.own, &Way::AllNeighbours) / address_bytes(self.own);
+        for some in addresses.chunks(per_notice) {
+            self.spread(cx, mail, News::Isolated(some.to_vec()), NOTICE_HOPS);
+        }
+    }
+
+    /// Every mote that has heard an isolated address passes the news on, so it reaches all that the
+    /// attacker does, however loud, and stops there.
+    pub(crate) fn handle_notice(
+        &mut self,
+        cx: &mut GuardContext,
+        mail: &mut Mail,
+        census: &Census,
+        news: News,
+        hops_left: u8,
+    ) {
+        let onward = match news {
+            News::Isolated(mut addresses) => {
+                addresses.retain(|&address| {
+                    self.isolate(cx, address) && (hops_left > 0 || census.get(address).is_some())
+                });
+                (!addresses.is_empty()).then_some(News::Isolated(addresses))
+            }
+            News::Tunnel => {
+                (!std::mem::replace(&mut self.wary, true) && hops_left > 0).then_some(news)
+            }
+        };
+        if let Some(news) = onward {
+            self.spread(cx, mail, news, hops_left.saturating_sub(1));
+        }
+    }
+
+    fn spread(&self, cx: &GuardContext, mail: &mut Mail, news: News, hops_left: u8) {
+        if self.obeying {
+            mail.post_within(
+                cx.now,
+                NOTICE_SPREAD,
+                To::NEIGHBOURS,
+                Message::Notice { news, hops_left },
+            );
+        }
+    }
+
+    fn cut_link(&mut self, cx: &mut GuardContext, other_end: Address) {
+        self.cut.push(other_end);
+        self.enforce(cx, Subject::Link(self.own, other_end), other_end);
+    }
+
+    fn enforce(&self, cx: &mut GuardContext, subject: Subject, neighbour: Address) {
+        cx.note(IdsEvent::Verdict(subject));
+        if self.obeying {
+            cx.requests.push(Request::Shun(neighbour));
+        }
+    }
+}

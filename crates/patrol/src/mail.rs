@@ -1,0 +1,137 @@
+//! A mote's outgoing letters: when each goes, and which must be repeated until they arrive.
+
+use std::collections::BTreeMap;
+
+use motewatch_base::{Address, Content, Frame, Packet, Rank, Route, Span, Stream, Time};
+use motewatch_mote::Way;
+use motewatch_mote::ids::{Letter, Message};
+
+const FIRST_WAIT: Span = Span::secs(6);
+const MOST_DOUBLINGS: u8 = 5;
+
+#[derive(Clone, Debug)]
+pub(crate) enum To {
+    Way(Way),
+    /// From the base, which picks the way anew for each try.
+    Mote(Address),
+}
+
+impl To {
+    pub(crate) const BASE: Self = Self::Way(Way::ToBase);
+    pub(crate) const NEIGHBOURS: Self = Self::Way(Way::AllNeighbours);
+}
+
+#[derive(Debug)]
+pub(crate) struct Mail {
+    /// By due time and serial number.
+    waiting: BTreeMap<(Time, u32), Item>,
+    /// When each letter that awaits a receipt is next due.
+    unconfirmed: BTreeMap<u32, Time>,
+    serial: u32,
+    pub(crate) random: Stream,
+}
+
+#[derive(Debug)]
+struct Item {
+    to: To,
+    letter: Letter,
+    sent: u8,
+    tries: u8,
+}
+
+impl Mail {
+    pub(crate) const fn new(random: Stream) -> Self {
+        Self { waiting: BTreeMap::new(), unconfirmed: BTreeMap::new(), serial: 0, random }
+    }
+
+    /// Sends `message` once, at `at`.
+    pub(crate) fn post(&mut self, at: Time, to: To, message: Message) {
+        self.serial = self.serial.wrapping_add(1);
+        self.waiting
+            .insert((at, self.serial), Item { to, letter: message.into(), sent: 0, tries: 1 });
+    }
+
+    /// Sends `message` once, at some time within `spread`, so that neighbours do not all speak at once.
+    pub(crate) fn post_within(&mut self, now: Time, spread: Span, to: To, message: Message) {
+        let at = now + self.random.within(spread);
+        self.post(at, to, message);
+    }
+
+    /// Sends `message` from `at` on, until a receipt comes or it has had its `tries`.
+    pub(crate) fn insist(&mut self, at: Time, to: To, message: Message, tries: u8) {
+        self.serial = self.serial.wrapping_add(1);
+        let letter = Letter { receipt: Some(self.serial), message };
+        self.waiting.insert((at, self.serial), Item { to, letter, sent: 0, tries });
+    }
+
+    pub(crate) fn confirm(&mut self, serial: u32) {
+        if let Some(due) = self.unconfirmed.remove(&serial) {
+            self.waiting.remove(&(due, serial));
+        }
+    }
+
+    pub(crate) fn poll_due(&mut self, now: Time) -> Option<(To, Letter)> {
+        let ((_, serial), mut item) =
+            self.waiting.first_entry().filter(|it| it.key().0 <= now)?.remove_entry();
+        if item.sent + 1 == item.tries {
+            self.unconfirmed.remove(&serial);
+            return Some((item.to, item.letter));
+        }
+        let due = now + self.random.around(FIRST_WAIT * (1 << item.sent.min(MOST_DOUBLINGS)));
+        let sending = (item.to.clone(), item.letter.clone());
+        item.sent += 1;
+        self.waiting.insert((due, serial), item);
+        self.unconfirmed.insert(serial, due);
+        Some(sending)
+    }
+
+    pub(crate) fn next_due(&self) -> Time {
+        self.waiting.first_key_value().map_or(Time::NEVER, |((due, _), _)| *due)
+    }
+}
+
+/// The bytes left for a letter's lists in a frame that goes `way` from `origin`.
+pub(crate) fn room(origin: Address, way: &Way) -> usize {
+    /// A receipt number, the kind of message, and its fixed fields.
+    const HEADING: usize = 13;
+    let route = match way {
+        Way::AllNeighbours | Way::Neighbour(_) => Route::AllNeighbours,
+        Way::ToBase | Way::Down(_) => Route::Up { sender_rank: Rank::ROOT, rank_error: false },
+        Way::Along(hops) => Route::Along { hops: hops.clone(), next: 0 },
+    };
+    let empty = Packet::new(origin, route, Content::Ids([].into()));
+    Frame::room_beside(&empty).unwrap_or(0).saturating_sub(HEADING)
+}
+
+/// The most bytes that an address takes in a letter.
+pub(crate) const fn address_bytes(like: Address) -> usize {
+    if like.is_short() { 3 } else { 5 }
+}
+
+#[cfg(test)]
+mod tests {
+    use motewatch_base::{Purpose, Seed};
+
+    use super::*;
+
+    fn insisting(tries: u8) -> Mail {
+        let mut mail = Mail::new(Seed(1).stream(Purpose::Patrol, 0));
+        mail.insist(Time::ZERO, To::BASE, Message::Beacon, tries);
+        mail
+    }
+
+    #[test]
+    fn a_letter_is_repeated_until_it_has_had_its_tries() {
+        let mut mail = insisting(4);
+        assert_eq!(std::iter::from_fn(|| mail.poll_due(mail.next_due())).count(), 4);
+        assert!(mail.unconfirmed.is_empty());
+    }
+
+    #[test]
+    fn a_receipt_ends_the_repeats() {
+        let mut mail = insisting(4);
+        let (_, letter) = mail.poll_due(Time::ZERO).unwrap();
+        mail.confirm(letter.receipt.unwrap());
+        assert_eq!(mail.next_due(), Time::NEVER);
+    }
+}

@@ -1,0 +1,279 @@
+//! The IDS on one mote: it joins the system, and takes up the duties that it is given.
+
+use std::sync::Arc;
+
+use motewatch_base::{Address, Frame, Rssi, Span, Stream, Time};
+use motewatch_mote::ids::{Letter, Message, Role};
+use motewatch_mote::{Guard, GuardContext, IdsEvent, Request, Way};
+use rustc_hash::FxHashSet;
+
+use crate::agent::Agent;
+use crate::base::Base;
+use crate::census::Census;
+use crate::detector::{Detector, Finding};
+use crate::isolation::Isolation;
+use crate::mail::{Mail, To, address_bytes, room};
+use crate::post::{Office, Post};
+use crate::settings::{IdsSettings, Monitors};
+
+const BEACONS: u64 = 3;
+const BEACON_PERIOD: Span = Span::secs(10);
+/// Registrations are spread over this long after the last beacon.
+const REGISTRATION_PERIOD: Span = Span::secs(25);
+const QUERY_PERIOD: Span = Span::secs(10);
+/// Their answers must fit a frame that has a long source route.
+const ADDRESSES_PER_QUERY: usize = 8;
+const BULLETIN_PERIOD: Span = Span::minutes(10);
+
+/// What every mote's IDS is installed with.
+pub struct System {
+    pub settings: IdsSettings<Address>,
+    pub detector: Arc<dyn Detector>,
+    pub sensitivity: Rssi,
+    /// The sink that runs the base station.
+    pub base: Address,
+    pub sinks: FxHashSet<Address>,
+}
+
+impl System {
+    /// The IDS of the mote at `address`.
+    pub fn guard(self: &Arc<Self>, address: Address, random: Stream) -> Box<dyn Guard> {
+        let isolation = Isolation::new(address, self.settings.isolate);
+        Box::new(Member {
+            office: Office {
+                address,
+                census: Census::default(),
+                isolation,
+                mail: Mail::new(random),
+            },
+            stage: Stage::Starting,
+            role: Role::Sensor,
+            query_at: Time::ZERO,
+            idle_queries: 0,
+            bulletin_at: Time::NEVER,
+            post: None,
+            base: (address == self.base).then(Box::default),
+            system: self.clone(),
+        })
+    }
+
+    pub(crate) fn flags(&self, finding: &Finding) -> bool {
+        f64::from(finding.score) >= self.settings.threshold.get()
+    }
+}
+
+struct Member {
+    system: Arc<System>,
+    office: Office,
+    stage: Stage,
+    role: Role,
+    query_at: Time,
+    /// Rounds of queries since the base last answered.
+    idle_queries: u8,
+    /// When a cluster head next reminds its cluster of the isolation table.
+    bulletin_at: Time,
+    post: Option<Box<Post>>,
+    base: Option<Box<Base>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Starting,
+    Greeting { until: Time },
+    Enrolled,
+}
+
+impl Member {
+    fn enrol(&mut self, cx: &mut GuardContext) -> Time {
+        let Office { address, census, mail, .. } = &mut self.office;
+        let until = match self.stage {
+            Stage::Enrolled => return Time::NEVER,
+            Stage::Starting => {
+                for beacon in 0..BEACONS {
+                    mail.post_within(
+                        cx.now + BEACON_PERIOD * beacon,
+                        BEACON_PERIOD,
+                        To::NEIGHBOURS,
+                        Message::Beacon,
+                    );
+                }
+                cx.now + BEACON_PERIOD * BEACONS + mail.random.within(REGISTRATION_PERIOD)
+            }
+            Stage::Greeting { until } if cx.now < until => until,
+            Stage::Greeting { .. }
+                if cx.parent.is_none() && !self.system.sinks.contains(address) =>
+            {
+                cx.now + BEACON_PERIOD
+            }
+            Stage::Greeting { .. } => {
+                let mut neighbours = census.close();
+                neighbours.truncate(room(*address, &Way::ToBase) / (address_bytes(*address) + 1));
+                mail.insist(
+                    cx.now,
+                    To::BASE,
+                    Message::Register { parent: cx.parent, neighbours },
+                    u8::MAX,
+                );
+                self.stage = Stage::Enrolled;
+                if self.system.settings.monitors == Monitors::All {
+                    let post =
+                        self.post.insert(Box::new(Post::new(&self.system, &mut self.office)));
+                    post.host.settle(Agent::new(0, self.system.detector.knowledge()));
+                    self.take_role(cx, Role::Patrol);
+                }
+                return Time::NEVER;
+            }
+        };
+        self.stage = Stage::Greeting { until };
+        until
+    }
+
+    fn take_role(&mut self, cx: &mut GuardContext, role: Role) {
+        self.role = role;
+        cx.note(IdsEvent::Appointed(role));
+        let on_duty = role == Role::Patrol || self.system.settings.monitors == Monitors::All;
+        if on_duty || self.post.is_some() {
+            let post = self
+                .post
+                .get_or_insert_with(|| Box::new(Post::new(&self.system, &mut self.office)));
+            post.set_duty(cx, &self.system, on_duty);
+        }
+    }
+
+    /// A monitor asks the base about all that it hears; a wary mote, about strangers.
+    fn consult_base(&mut self, cx: &mut GuardContext) -> Time {
+        let Office { census, isolation, mail, .. } = &mut self.office;
+        let monitoring = self.post.as_ref().is_some_and(|post| post.monitor.is_some());
+        if !monitoring && !isolation.wary {
+            return Time::NEVER;
+        }
+        if cx.now >= self.query_at {
+            if isolation.wary {
+                isolation.cut_distant_links(cx, census);
+            }
+            let doubtful =
+                census.iter().filter(|it| it.is_in_doubt() && (monitoring || it.stranger));
+            let doubtful: Vec<_> =
+                doubtful.map(|it| it.address).filter(|it| !isolation.covers(*it)).collect();
+            for some in doubtful.chunks(ADDRESSES_PER_QUERY).take(4) {
+                mail.post_within(cx.now, QUERY_PERIOD / 2, To::BASE, Message::Query(some.to_vec()));
+            }
+            self.idle_queries = self.idle_queries.saturating_add(u8::from(!doubtful.is_empty()));
+            self.query_at = cx.now + QUERY_PERIOD * (1 << (self.idle_queries / 3).min(4));
+        }
+        self.query_at
+    }
+
+    fn repeat_bulletins(&mut self, cx: &mut GuardContext) -> Time {
+        let Office { isolation, mail, .. } = &mut self.office;
+        if self.role != Role::Head {
+            return Time::NEVER;
+        }
+        if cx.now >= self.bulletin_at {
+            isolation.announce(cx, mail, &isolation.addresses);
+            self.bulletin_at = cx.now + mail.random.around(BULLETIN_PERIOD);
+        }
+        self.bulletin_at
+    }
+}
+
+impl Guard for Member {
+    fn hear(&mut self, at: Time, frame: &Frame, rssi: Rssi) {
+        let Office { address, census, isolation, .. } = &mut self.office;
+        let mut monitor = self.post.as_mut().and_then(|post| post.monitor.as_mut());
+        if let Some(monitor) = &mut monitor {
+            monitor.advance(at, census);
+        }
+        if frame.source == *address {
+            return;
+        }
+        let sender = census.hear(frame.source, rssi.margin_over(self.system.sensitivity));
+        if let Some((monitor, sender)) = monitor.zip(sender) {
+            monitor.hear(at, frame, !sender.stranger && !isolation.covers(frame.source));
+        }
+    }
+
+    fn hear_ack(&mut self, at: Time, sequence: u8) {
+        if let Some(monitor) = self.post.as_mut().and_then(|post| post.monitor.as_mut()) {
+            monitor.hear_ack(at, sequence);
+        }
+    }
+
+    fn hear_own(&mut self, at: Time, frame: &Frame) {
+        if let Some(monitor) = self.post.as_mut().and_then(|post| post.monitor.as_mut()) {
+            monitor.hear_own(at, frame);
+        }
+    }
+
+    fn handle_letter(&mut self, cx: &mut GuardContext, sender: Address, back: Way, letter: Letter) {
+        let back = match back {
+            _ if sender == self.system.base => To::BASE,
+            Way::Down(mote) => To::Mote(mote),
+            way => To::Way(way),
+        };
+        let Office { census, isolation, mail, .. } = &mut self.office;
+        if let Some(serial) = letter.receipt {
+            mail.post(cx.now, back.clone(), Message::Receipt(serial));
+        }
+        match letter.message {
+            Message::Receipt(serial) => mail.confirm(serial),
+            Message::Beacon => census.greet(sender),
+            Message::Appoint(role) => self.take_role(cx, role),
+            Message::Answer(standings) => {
+                self.idle_queries = 0;
+                standings
+                    .into_iter()
+                    .for_each(|(address, standing)| census.learn(address, standing));
+                if isolation.wary {
+                    isolation.cut_distant_links(cx, census);
+                }
+            }
+            Message::Notice { news, hops_left } => {
+                isolation.handle_notice(cx, mail, census, news, hops_left)
+            }
+            Message::Bulletin(address) => {
+                isolation.isolate(cx, address);
+                self.bulletin_at = cx.now;
+            }
+            message @ (Message::Fragment { .. }
+            | Message::Landed { .. }
+            | Message::Orders { .. }) => {
+                let post = self
+                    .post
+                    .get_or_insert_with(|| Box::new(Post::new(&self.system, &mut self.office)));
+                if post.host.handle_message(cx, &mut self.office.mail, back, message) {
+                    post.welcome(cx, &self.system, &mut self.office);
+                }
+            }
+            message @ (Message::Register { .. }
+            | Message::Query(_)
+            | Message::Report(_)
+            | Message::WhereTo { .. }) => {
+                if let Some(base) = &mut self.base {
+                    base.handle_message(cx, &self.system, &mut self.office, sender, message);
+                }
+            }
+        }
+    }
+
+    fn handle_timers(&mut self, cx: &mut GuardContext) -> Time {
+        let mut due = self.enrol(cx);
+        if let Some(post) = &mut self.post {
+            due = due.min(post.handle_timers(cx, &self.system, &mut self.office));
+        }
+        if let Some(base) = &mut self.base {
+            due = due.min(base.handle_timers(cx, &self.system, &mut self.office.mail));
+        }
+        due = due.min(self.consult_base(cx)).min(self.repeat_bulletins(cx));
+        while let Some((to, letter)) = self.office.mail.poll_due(cx.now) {
+            let way = match to {
+                To::Way(way) => way,
+                To::Mote(mote) => {
+                    self.base.as_mut().map_or(Way::Down(mote), |base| base.way_to(mote))
+                }
+            };
+            cx.requests.push(Request::Send(way, letter));
+        }
+        due.min(self.office.mail.next_due())
+    }
+}

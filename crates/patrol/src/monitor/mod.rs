@@ -1,0 +1,152 @@
+//! A monitor's observation of its neighbours, summed up window by window.
+
+mod subject;
+mod watchdog;
+
+use std::collections::VecDeque;
+
+use motewatch_base::{Address, Frame, Rank, Route, Span, Time};
+use rustc_hash::FxHashMap;
+
+use self::subject::{Subject, claimed_rank, reading_key};
+use self::watchdog::ReadingKey;
+use crate::census::Census;
+use crate::detector::Features;
+
+/// From the end of a frame to the end of its ACK: the turnaround and 11 bytes.
+const ACK_DELAY: Span = Span::micros(192 + 352);
+/// Within this, a relay's rank is taken to be the one that it had when it was handed a packet.
+const RANK_FRESHNESS: Span = Span::millis(200);
+
+#[derive(Debug)]
+pub(crate) struct Monitor {
+    length: Span,
+    /// The window being observed.
+    current: u64,
+    subjects: FxHashMap<Address, Subject>,
+    /// Those heard in the current window, in order of appearance.
+    heard: Vec<Address>,
+    /// The last reading heard, which an ACK may confirm.
+    offered: Option<Offer>,
+    /// Windows that no agent has judged yet.
+    pub(crate) closed: VecDeque<Window>,
+    /// The relays that have accepted readings since it was last emptied.
+    pub(crate) relays: Vec<Address>,
+    /// The last packets heard going up: when, from whom, to whom, and the rank that was claimed.
+    claims: VecDeque<(Time, Address, Address, Rank)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Window {
+    pub(crate) index: u64,
+    pub(crate) subjects: Vec<Address>,
+    pub(crate) rows: Vec<Features>,
+}
+
+#[derive(Debug)]
+struct Offer {
+    at: Time,
+    sequence: u8,
+    relay: Address,
+    reading: ReadingKey,
+}
+
+impl Monitor {
+    pub(crate) fn new(now: Time, length: Span) -> Self {
+        Self {
+            length,
+            current: now.periods(length),
+            subjects: FxHashMap::default(),
+            heard: Vec::new(),
+            offered: None,
+            closed: VecDeque::new(),
+            relays: Vec::new(),
+            claims: VecDeque::new(),
+        }
+    }
+
+    /// A relay may rightly refuse a frame unless its sender is `trusted`.
+    #[inline]
+    pub(crate) fn hear(&mut self, at: Time, frame: &Frame, trusted: bool) {
+        let subject = self.subjects.entry(frame.source).or_default();
+        if subject.frames == 0 {
+            self.heard.push(frame.source);
+        }
+        subject.hear(at, frame);
+        if let Some(rank) = claimed_rank(frame) {
+            self.check_claims(at, frame, rank);
+        }
+        self.offered = Offer::of(at, frame).filter(|_| trusted);
+    }
+
+    pub(crate) fn hear_ack(&mut self, at: Time, sequence: u8) {
+        if let Some(offer) =
+            self.offered.take_if(|it| it.sequence == sequence && it.at + ACK_DELAY == at)
+        {
+            self.accept(offer);
+        }
+    }
+
+    pub(crate) fn hear_own(&mut self, at: Time, frame: &Frame) {
+        if let Some(offer) = Offer::of(at, frame) {
+            self.accept(offer);
+        }
+    }
+
+    pub(crate) fn window_ends(&self) -> Time {
+        Time::after(self.length * (self.current + 1))
+    }
+
+    /// Closes the current window if `now` is past it.
+    #[inline]
+    pub(crate) fn advance(&mut self, now: Time, census: &Census) {
+        if now < self.window_ends() {
+            return;
+        }
+        let (mut subjects, mut rows) = (Vec::new(), Vec::new());
+        for address in self.heard.drain(..) {
+            if let Some((subject, known)) = self.subjects.get_mut(&address).zip(census.get(address))
+            {
+                subjects.push(address);
+                rows.push(subject.close_window(known));
+            }
+        }
+        if !rows.is_empty() {
+            self.closed.push_back(Window { index: self.current, subjects, rows });
+        }
+        self.current = now.periods(self.length);
+    }
+
+    /// A mote's rank must be worse than its next hop's, which that reveals as it forwards.
+    fn check_claims(&mut self, at: Time, frame: &Frame, rank: Rank) {
+        self.claims.retain(|&(made, claimant, next_hop, claimed)| {
+            let is_fresh = at <= made + RANK_FRESHNESS;
+            if is_fresh && next_hop == frame.source && claimed <= rank && rank != Rank::INFINITE {
+                self.subjects.entry(claimant).or_default().rank_offences |= 1;
+            }
+            is_fresh && next_hop != frame.source
+        });
+        if matches!(frame.packet.route, Route::Up { .. }) {
+            self.claims.push_back((at, frame.source, frame.destination, rank));
+        }
+    }
+
+    fn accept(&mut self, offer: Offer) {
+        let Some(relay) = self.subjects.get_mut(&offer.relay) else { return };
+        if relay.rank != Some(Rank::INFINITE) {
+            relay.watchdog.accepted(offer.at, offer.reading);
+        }
+        if !self.relays.contains(&offer.relay) {
+            self.relays.push(offer.relay);
+        }
+    }
+}
+
+impl Offer {
+    /// A packet that has already met one rank error may rightly be dropped at the next.
+    fn of(at: Time, frame: &Frame) -> Option<Self> {
+        let is_suspect = matches!(frame.packet.route, Route::Up { rank_error: true, .. });
+        let reading = reading_key(frame).filter(|_| !is_suspect)?;
+        Some(Self { at, sequence: frame.sequence, relay: frame.destination, reading })
+    }
+}

@@ -1,0 +1,81 @@
+//! The standing evidence that a monitor keeps on one address.
+
+use motewatch_base::{Content, Frame, Rank, Route, RplMessage, Span, Time};
+use motewatch_mote::ids::Standing;
+
+use super::watchdog::{ReadingKey, Watchdog};
+use crate::census::Acquaintance;
+use crate::detector::Features;
+
+const HELLO_SMOOTHING: Span = Span::secs(10);
+
+#[derive(Debug, Default)]
+pub(super) struct Subject {
+    /// In the current window.
+    pub(super) frames: u32,
+    sequence: Option<u8>,
+    pub(super) watchdog: Watchdog,
+    /// The last that it claimed.
+    pub(super) rank: Option<Rank>,
+    /// A bit for each of the last windows, the current one lowest.
+    pub(super) rank_offences: u8,
+    last_hello: Time,
+    hello_rate: f32,
+    peak_hello_rate: f32,
+}
+
+impl Subject {
+    pub(super) fn hear(&mut self, at: Time, frame: &Frame) {
+        self.frames += 1;
+        let previous = self.sequence.replace(frame.sequence);
+        if previous == Some(frame.sequence) {
+            return;
+        }
+        self.rank = claimed_rank(frame).or(self.rank);
+        if self.rank == Some(Rank::INFINITE) {
+            self.watchdog.excuse();
+        }
+        let missed = previous.map_or(u8::MAX, |previous| frame.sequence.wrapping_sub(previous) - 1);
+        self.watchdog.sent(at, missed, reading_key(frame));
+        if frame.is_broadcast() && !matches!(frame.packet.content, Content::Ids(_)) {
+            let smoothing = HELLO_SMOOTHING.as_secs() as f32;
+            let decay = libm::expf(-((at - self.last_hello).as_secs() as f32) / smoothing);
+            (self.hello_rate, self.last_hello) = (self.hello_rate * decay + 1.0 / smoothing, at);
+            self.peak_hello_rate = self.peak_hello_rate.max(self.hello_rate);
+        }
+    }
+
+    /// Sums up the current window and starts the next.
+    pub(super) fn close_window(&mut self, known: &Acquaintance) -> Features {
+        let features = Features {
+            frames: std::mem::take(&mut self.frames),
+            margin: known.margin,
+            hello_rate: std::mem::take(&mut self.peak_hello_rate),
+            watched: self.watchdog.watched,
+            dropped: self.watchdog.dropped(),
+            rank_offences: self.rank_offences.count_ones() as u8,
+            stranger: known.stranger,
+            greeted: known.greeted,
+            unregistered: known.unregistered,
+            map_hops: known.map_hops(),
+            sink: matches!(known.standing, Some(Standing::Registered { sink: true, .. })),
+        };
+        self.rank_offences <<= 1;
+        features
+    }
+}
+
+pub(super) const fn claimed_rank(frame: &Frame) -> Option<Rank> {
+    match (&frame.packet.content, &frame.packet.route) {
+        (Content::Rpl(RplMessage::Dio { rank, .. }), _)
+        | (_, Route::Up { sender_rank: rank, .. }) => Some(*rank),
+        _ => None,
+    }
+}
+
+pub(super) const fn reading_key(frame: &Frame) -> Option<ReadingKey> {
+    match frame.packet.content {
+        Content::Reading { number, .. } => Some((frame.packet.origin, number)),
+        _ => None,
+    }
+}

@@ -1,0 +1,116 @@
+//! Whether a relay passes on the readings that it accepts.
+//!
+//! A monitor misses some of a relay's frames, so silence alone proves nothing. But the relay's
+//! sequence numbers show how many were missed, and a reading counts as dropped only if no missed
+//! frame could have carried it.
+
+use std::collections::VecDeque;
+
+use motewatch_base::{Address, Span, Time};
+
+/// Longer than an honest relay holds a reading, resends included.
+const PATIENCE: Span = Span::secs(4);
+/// After a silence this long the sequence number may have gone all the way round.
+const LONGEST_SILENCE: Span = Span::secs(60);
+const MEMORY: usize = 16;
+
+/// A reading's origin and number.
+pub(super) type ReadingKey = (Address, u16);
+
+#[derive(Debug, Default)]
+pub(super) struct Watchdog {
+    pending: VecDeque<(Time, ReadingKey)>,
+    /// Readings that it has accepted or sent, and need not send again if it is handed them again.
+    recent: VecDeque<ReadingKey>,
+    /// A bit for each of the last outcomes, set for a drop.
+    outcomes: u16,
+    pub(super) watched: u8,
+}
+
+impl Watchdog {
+    /// The relay has acknowledged a reading.
+    pub(super) fn accepted(&mut self, at: Time, reading: ReadingKey) {
+        if self.remember(reading) && self.pending.len() < 2 * MEMORY {
+            self.pending.push_back((at, reading));
+        }
+    }
+
+    /// The relay has sent a new frame, after `missed` that were not heard.
+    pub(super) fn sent(&mut self, at: Time, missed: u8, reading: Option<ReadingKey>) {
+        if let Some(reading) = reading {
+            if let Some(index) = self.pending.iter().position(|(_, pending)| *pending == reading) {
+                self.pending.remove(index);
+                self.settle(false);
+            } else {
+                self.remember(reading);
+            }
+        }
+        self.pending.drain(..self.pending.len().min(missed.into()));
+        while let Some(&(accepted, _)) =
+            self.pending.front().filter(|(since, _)| *since + PATIENCE <= at)
+        {
+            self.pending.pop_front();
+            if at < accepted + LONGEST_SILENCE {
+                self.settle(true);
+            }
+        }
+    }
+
+    /// The relay has said that it has no route, which explains what it holds.
+    pub(super) fn excuse(&mut self) {
+        self.pending.clear();
+    }
+
+    pub(super) const fn dropped(&self) -> u8 {
+        self.outcomes.count_ones() as u8
+    }
+
+    fn settle(&mut self, dropped: bool) {
+        self.outcomes = self.outcomes << 1 | u16::from(dropped);
+        self.watched = (self.watched + 1).min(u16::BITS as u8);
+    }
+
+    /// Returns whether it is new.
+    fn remember(&mut self, reading: ReadingKey) -> bool {
+        let is_new = !self.recent.contains(&reading);
+        if is_new {
+            self.recent.truncate(MEMORY - 1);
+            self.recent.push_front(reading);
+        }
+        is_new
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const READING: ReadingKey = (Address(7), 1);
+
+    fn second(count: u64) -> Time {
+        Time::after(Span::secs(count))
+    }
+
+    fn after(missed: u8, forwarded: Option<ReadingKey>) -> (u8, u8) {
+        let mut watchdog = Watchdog::default();
+        watchdog.accepted(second(1), READING);
+        watchdog.sent(second(9), missed, forwarded);
+        (watchdog.watched, watchdog.dropped())
+    }
+
+    #[test]
+    fn only_a_reading_that_no_frame_could_have_carried_is_dropped() {
+        assert_eq!(after(0, Some(READING)), (1, 0));
+        assert_eq!(after(1, None), (0, 0));
+        assert_eq!(after(0, Some((Address(8), 1))), (1, 1));
+    }
+
+    #[test]
+    fn a_duplicate_need_not_be_forwarded_again() {
+        let mut watchdog = Watchdog::default();
+        watchdog.sent(second(1), 0, Some(READING));
+        watchdog.accepted(second(2), READING);
+        watchdog.sent(second(9), 0, None);
+        assert_eq!(watchdog.dropped(), 0);
+    }
+}

@@ -1,0 +1,151 @@
+//! A patrol's work: it watches, and when an agent is with it, judges what it has seen.
+
+use motewatch_base::{Address, Span, Time};
+use motewatch_mote::ids::{HELD_WINDOWS, Message};
+use motewatch_mote::{GuardContext, IdsEvent, Request, ScoredRow};
+
+use crate::agent::{Agent, Host, dwell};
+use crate::census::Census;
+use crate::detector::{Blame, Finding};
+use crate::isolation::Isolation;
+use crate::mail::{Mail, To};
+use crate::member::System;
+use crate::monitor::{Monitor, Window};
+
+/// A table look-up and the update of a few counters.
+const CYCLES_PER_FRAME: u64 = 300;
+const REPORT_TRIES: u8 = 6;
+
+/// The parts of a mote's IDS that every duty shares.
+#[derive(Debug)]
+pub(crate) struct Office {
+    pub(crate) address: Address,
+    pub(crate) census: Census,
+    pub(crate) isolation: Isolation,
+    pub(crate) mail: Mail,
+}
+
+#[derive(Debug)]
+pub(crate) struct Post {
+    /// Absent while the mote is not on duty, though an agent may still be passing through.
+    pub(crate) monitor: Option<Monitor>,
+    pub(crate) host: Host,
+    /// How long after a window's end it sums it up. Neighbouring patrols would collide otherwise.
+    offset: Span,
+}
+
+impl Post {
+    pub(crate) fn new(system: &System, office: &mut Office) -> Self {
+        let window = system.settings.window;
+        let offset = office.mail.random.around(window.min(Span::secs(10)) / 5);
+        Self { monitor: None, host: Host::new(office.address, dwell(window)), offset }
+    }
+
+    pub(crate) fn set_duty(&mut self, cx: &mut GuardContext, system: &System, on: bool) {
+        if on != self.monitor.is_some() {
+            cx.requests.push(Request::Monitor(on));
+            let fresh = on.then(|| Monitor::new(cx.now, system.settings.window));
+            for window in
+                std::mem::replace(&mut self.monitor, fresh).into_iter().flat_map(|it| it.closed)
+            {
+                record(cx, system, &window, &[]);
+            }
+        }
+    }
+
+    /// A newly resumed agent and its host tell each other what they have isolated.
+    pub(crate) fn welcome(&mut self, cx: &mut GuardContext, system: &System, office: &mut Office) {
+        let Some(agent) = self.host.agent() else { return };
+        let Office { census, isolation, mail, .. } = office;
+        let mut news = agent.isolated.clone();
+        news.retain(|&address| census.get(address).is_some() && isolation.isolate(cx, address));
+        isolation.announce(cx, mail, &news);
+        agent.isolated.retain(|address| !isolation.addresses.contains(address));
+        agent.isolated.extend(&isolation.addresses);
+        self.judge(cx, system, office);
+    }
+
+    pub(crate) fn handle_timers(
+        &mut self,
+        cx: &mut GuardContext,
+        system: &System,
+        office: &mut Office,
+    ) -> Time {
+        let mut due = Time::NEVER;
+        if let Some(monitor) = &mut self.monitor {
+            let window = system.settings.window;
+            let ripe = Time::after(cx.now.elapsed() - self.offset);
+            monitor.advance(ripe, &office.census);
+            due = Time::after(window * (ripe.periods(window) + 1)) + self.offset;
+            // Someone who still routes through an isolated mote has missed the notice.
+            monitor.relays.retain(|relay| office.isolation.addresses.contains(relay));
+            office.isolation.announce(cx, &mut office.mail, &monitor.relays);
+            monitor.relays.clear();
+            self.judge(cx, system, office);
+        }
+        due.min(self.host.handle_timers(cx.now, &mut office.mail))
+    }
+
+    /// Has the agent judge the closed windows. Without one, they wait until they are too old.
+    fn judge(&mut self, cx: &mut GuardContext, system: &System, office: &mut Office) {
+        let Some(monitor) = &mut self.monitor else { return };
+        let mut agent = self.host.agent();
+        let current = cx.now.periods(system.settings.window);
+        while monitor
+            .closed
+            .front()
+            .is_some_and(|it| agent.is_some() || it.index + HELD_WINDOWS <= current)
+        {
+            let Some(window) = monitor.closed.pop_front() else { break };
+            let findings =
+                agent.as_deref_mut().map(|agent| try_window(cx, system, office, agent, &window));
+            record(cx, system, &window, &findings.unwrap_or_default());
+        }
+    }
+}
+
+/// Judges a window and acts on the verdicts.
+fn try_window(
+    cx: &mut GuardContext,
+    system: &System,
+    office: &mut Office,
+    agent: &mut Agent,
+    window: &Window,
+) -> Vec<Finding> {
+    let Office { address, isolation, mail, .. } = office;
+    let mut findings = system.detector.judge(&agent.knowledge, &window.rows);
+    for (finding, &subject) in findings.iter_mut().zip(&window.subjects) {
+        if finding.blame == Blame::Subject {
+            finding.score = agent.corroborate(*address, subject, finding.score);
+        }
+        match finding.blame {
+            _ if !system.flags(finding) => {}
+            Blame::Link => isolation.expose_tunnel(cx, mail, subject),
+            Blame::Subject => {
+                if isolation.isolate(cx, subject) {
+                    agent.isolated.push(subject);
+                    isolation.announce(cx, mail, &[subject]);
+                    mail.insist(cx.now, To::BASE, Message::Report(subject), REPORT_TRIES);
+                }
+            }
+        }
+    }
+    findings
+}
+
+/// Charges for a window's computing and puts its scores on record. A row with no finding scores 0.
+fn record(cx: &mut GuardContext, system: &System, window: &Window, findings: &[Finding]) {
+    let frames: u64 = window.rows.iter().map(|row| u64::from(row.frames)).sum();
+    let judging = findings.len() as u64 * system.detector.cycles_per_row();
+    cx.requests.push(Request::Compute { cycles: frames * CYCLES_PER_FRAME + judging });
+    let row = |index: usize| ScoredRow {
+        subject: window.subjects[index],
+        frames: window.rows[index].frames,
+        score: findings.get(index).map_or(0.0, |finding| finding.score),
+        flagged: findings.get(index).is_some_and(|finding| system.flags(finding)),
+    };
+    cx.note(IdsEvent::Scored {
+        window: window.index,
+        rows: (0..window.rows.len()).map(row).collect(),
+    });
+}

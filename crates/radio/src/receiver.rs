@@ -1,0 +1,183 @@
+//! One radio's view of the air: the power on it, and the frame that the radio is locked on.
+
+use motewatch_base::{Address, Time};
+
+use crate::phy;
+use crate::propagation::{NOISE, Power};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Thresholds {
+    pub(crate) cca: Power,
+    /// The SINR needed to lock, in 256ths.
+    locking: u64,
+}
+
+impl Thresholds {
+    pub(crate) fn new(cca: Power) -> Self {
+        Self { cca, locking: (256.0 * phy::locking_sinr()) as u64 }
+    }
+}
+
+/// Every frame visits this twice at every radio that senses it, so it holds little else.
+#[derive(Debug)]
+pub(crate) struct Receiver {
+    /// The sum of all signals now on the air.
+    power: Power,
+    /// The transmission that it is locked on, if it has any use for it.
+    decoding: Option<u32>,
+    pub(crate) address: Address,
+    pub(crate) monitoring: bool,
+    pub(crate) has_aliases: bool,
+    pub(crate) awaiting_ack: bool,
+    /// It is sending or turning round until then.
+    pub(crate) deaf_until: Time,
+    /// When the power was last above the CCA threshold.
+    loud_until: Time,
+    locked_from: Time,
+    locked_until: Time,
+    signal: Power,
+    /// The damage to the frame being decoded, as far as `assessed_until`.
+    hazard: f64,
+    assessed_until: Time,
+}
+
+/// A frame that a radio listened to from start to end.
+#[derive(Debug)]
+pub(crate) struct Reception {
+    pub(crate) signal: Power,
+    pub(crate) hazard: f64,
+}
+
+impl Receiver {
+    pub(crate) const fn new(address: Address) -> Self {
+        Self {
+            power: 0,
+            decoding: None,
+            address,
+            monitoring: false,
+            has_aliases: false,
+            awaiting_ack: false,
+            deaf_until: Time::ZERO,
+            loud_until: Time::ZERO,
+            locked_from: Time::ZERO,
+            locked_until: Time::ZERO,
+            signal: 0,
+            hazard: 0.0,
+            assessed_until: Time::ZERO,
+        }
+    }
+
+    /// A signal that lasts `until` begins. Returns whether the radio locks on it. A locked radio
+    /// never switches to a later frame, but of frames that begin together it takes the strongest.
+    #[inline]
+    pub(crate) fn signal_starts(
+        &mut self,
+        now: Time,
+        until: Time,
+        signal: Power,
+        thresholds: Thresholds,
+    ) -> bool {
+        self.assess(now);
+        let others = self.power;
+        self.power += signal;
+        let is_clear = signal > ((others + NOISE) >> 8) * thresholds.locking;
+        let locks = is_clear
+            && now >= self.deaf_until
+            && (now >= self.locked_until || (now == self.locked_from && signal > self.signal));
+        if locks {
+            (self.locked_from, self.locked_until, self.signal) = (now, until, signal);
+            self.decoding = None;
+        }
+        locks
+    }
+
+    /// Follows the frame just locked on to its end, instead of merely being kept busy by it.
+    pub(crate) fn decode(&mut self, transmission: u32) {
+        self.decoding = Some(transmission);
+        (self.hazard, self.assessed_until) = (0.0, self.locked_from);
+    }
+
+    #[inline]
+    pub(crate) fn signal_ends(
+        &mut self,
+        now: Time,
+        transmission: u32,
+        signal: Power,
+        thresholds: Thresholds,
+    ) -> Option<Reception> {
+        self.assess(now);
+        self.loud_until = if self.power >= thresholds.cca { now } else { self.loud_until };
+        self.power -= signal;
+        self.decoding
+            .take_if(|decoding| *decoding == transmission)
+            .map(|_| Reception { signal, hazard: self.hazard })
+    }
+
+    /// The verdict of an assessment that ends `now`: energy above the threshold or a locked frame,
+    /// at any moment of it, makes the channel busy (CCA mode 3, with OR).
+    pub(crate) fn channel_is_busy(&self, now: Time, thresholds: Thresholds) -> bool {
+        self.power >= thresholds.cca || self.loud_until.max(self.locked_until) + phy::CCA > now
+    }
+
+    /// Charges the frame being decoded for the stretch of steady interference that ends `now`.
+    #[inline]
+    fn assess(&mut self, now: Time) {
+        if self.decoding.is_none() {
+            return;
+        }
+        let disturbance = self.power - self.signal + NOISE;
+        if self.signal / phy::FLAWLESS_SINR < disturbance {
+            let sinr = self.signal as f64 / disturbance as f64;
+            self.hazard += phy::hazard(sinr, now - self.assessed_until);
+        }
+        self.assessed_until = now;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use motewatch_base::Span;
+
+    use super::*;
+
+    const STRONG: Power = 1 << 30;
+
+    fn at(micros: u64) -> Time {
+        Time::after(Span::micros(micros))
+    }
+
+    fn setup() -> (Receiver, Thresholds) {
+        (Receiver::new(Address(1)), Thresholds::new(10 * NOISE))
+    }
+
+    #[test]
+    fn an_interferer_harms_only_the_bits_that_it_overlaps() {
+        let (mut receiver, thresholds) = setup();
+        assert!(receiver.signal_starts(at(1000), at(3000), STRONG, thresholds));
+        receiver.decode(0);
+        assert!(!receiver.signal_starts(at(1200), at(1600), 2 * STRONG, thresholds));
+        assert!(receiver.signal_ends(at(1600), 1, 2 * STRONG, thresholds).is_none());
+        let reception = receiver.signal_ends(at(3000), 0, STRONG, thresholds).unwrap();
+        let hundred_bits = -100.0 * (1.0 - phy::bit_error_rate(0.5)).ln();
+        assert!((reception.hazard - hundred_bits).abs() < 1e-3);
+    }
+
+    #[test]
+    fn of_frames_that_begin_together_the_stronger_wins_in_either_order() {
+        for (first, second) in [(STRONG, 2 * STRONG), (2 * STRONG, STRONG)] {
+            let (mut receiver, thresholds) = setup();
+            receiver.signal_starts(at(1000), at(2000), first, thresholds);
+            receiver.signal_starts(at(1000), at(2000), second, thresholds);
+            assert_eq!(receiver.signal, 2 * STRONG);
+        }
+    }
+
+    #[test]
+    fn a_frame_too_weak_for_energy_detection_still_makes_the_channel_busy() {
+        let (mut receiver, thresholds) = setup();
+        receiver.signal_starts(at(1000), at(2000), NOISE, thresholds);
+        assert!(receiver.channel_is_busy(at(1500), thresholds));
+        receiver.signal_ends(at(2000), 0, NOISE, thresholds);
+        assert!(!receiver.channel_is_busy(at(2128), thresholds));
+    }
+}

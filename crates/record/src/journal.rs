@@ -1,0 +1,136 @@
+//! What one region has seen since the last checkpoint.
+
+use motewatch_base::{Act, Address, RadioId, Tag, Time};
+use motewatch_mote::{IdsEvent, Note};
+use motewatch_radio::{Decoded, Payload, Relation, Transmission};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use crate::readings::{ReadingId, Trail};
+
+#[derive(Debug)]
+pub struct Journal {
+    attackers: FxHashSet<RadioId>,
+    batch: Batch,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Batch {
+    pub(crate) trails: FxHashMap<ReadingId, Trail>,
+    pub(crate) duplicates: u64,
+    pub(crate) facts: Vec<Fact>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Fact {
+    pub(crate) at: Time,
+    pub(crate) radio: RadioId,
+    pub(crate) what: What,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum What {
+    SentHostile {
+        act: Act,
+        source: Address,
+    },
+    HeardHostile {
+        act: Act,
+        source: Address,
+        sender: RadioId,
+        monitoring: bool,
+    },
+    Dropped,
+    /// An honest mote handed this attacker a reading.
+    Entrusted,
+    Ids(IdsEvent),
+}
+
+impl Journal {
+    /// `attackers` are the radios that attackers control.
+    pub fn new(attackers: impl IntoIterator<Item = RadioId>) -> Self {
+        Self { attackers: attackers.into_iter().collect(), batch: Batch::default() }
+    }
+
+    #[inline]
+    pub fn note(&mut self, now: Time, radio: RadioId, note: Note) {
+        match note {
+            Note::Generated(tag) => self.trail(tag).generate(),
+            Note::Delivered(tag, at) => self.trail(tag).deliver(at - tag.born, tag.hops),
+            Note::Lost(tag, cause) => self.trail(tag).lose(now, cause, radio),
+            Note::Duplicate(tag) => {
+                self.batch.duplicates += 1;
+                self.trail(tag).copies -= 1;
+            }
+            Note::Dropped => self.state(now, radio, What::Dropped),
+            Note::Ids(event) => self.state(now, radio, What::Ids(event)),
+        }
+    }
+
+    #[inline]
+    pub fn committed(&mut self, now: Time, transmission: &Transmission) {
+        if let Payload::Data(outgoing) = &transmission.payload
+            && let Some(act) = outgoing.act
+        {
+            let source = outgoing.frame.source;
+            self.state(now, transmission.sender, What::SentHostile { act, source });
+        }
+    }
+
+    /// Returns the tag of the new copy, if the radio has taken a reading into its care.
+    #[inline]
+    pub fn decoded(
+        &mut self,
+        now: Time,
+        radio: RadioId,
+        transmission: &Transmission,
+        how: Decoded,
+    ) -> Option<Tag> {
+        let Payload::Data(outgoing) = &transmission.payload else { return None };
+        let (sender, monitoring) = (transmission.sender, how.monitoring);
+        if let Some(act) = outgoing.act.filter(|act| monitoring || *act == Act::Tunnelled) {
+            let source = outgoing.frame.source;
+            self.state(now, radio, What::HeardHostile { act, source, sender, monitoring });
+        }
+        let tag = outgoing.tag?;
+        match how.relation {
+            Relation::Overheard => None,
+            Relation::Duplicate => {
+                self.batch.duplicates += 1;
+                None
+            }
+            Relation::Addressed => {
+                if self.attackers.contains(&radio) && !self.attackers.contains(&sender) {
+                    self.state(now, radio, What::Entrusted);
+                }
+                self.trail(tag).copies += 1;
+                // A tunnel passes for one hop, though a radio takes the frame in at either end.
+                Some(Tag {
+                    hops: tag.hops + u32::from(outgoing.act != Some(Act::Tunnelled)),
+                    ..tag
+                })
+            }
+        }
+    }
+
+    /// A sender has had its ACK, and let go of its copy.
+    #[inline]
+    pub fn handed_over(&mut self, tag: Tag) {
+        self.trail(tag).copies -= 1;
+    }
+
+    pub fn take_batch(&mut self) -> Batch {
+        let trails =
+            FxHashMap::with_capacity_and_hasher(self.batch.trails.len(), Default::default());
+        std::mem::replace(&mut self.batch, Batch { trails, ..Batch::default() })
+    }
+
+    #[inline]
+    fn trail(&mut self, tag: Tag) -> &mut Trail {
+        self.batch.trails.entry((tag.origin, tag.number)).or_default()
+    }
+
+    fn state(&mut self, at: Time, radio: RadioId, what: What) {
+        self.batch.facts.push(Fact { at, radio, what });
+    }
+}

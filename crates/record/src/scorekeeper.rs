@@ -1,0 +1,191 @@
+//! Gathers the regions' batches into a run's results.
+
+use std::collections::BTreeMap;
+
+use motewatch_base::{Act, RadioId, Time};
+use motewatch_mote::IdsEvent;
+use motewatch_mote::ids::Role;
+use motewatch_radio::{Energy, RadioTotals, State};
+
+use crate::detection::{Court, by_attack};
+use crate::journal::{Batch, Fact, What};
+use crate::nodes::{NodeRow, as_text};
+use crate::readings::Ledger;
+use crate::roster::Roster;
+use crate::summary::{Detection, EnergyUse, PatrolCounts, RadioCounts, Summary};
+use crate::windows::WindowScores;
+
+#[derive(Debug)]
+pub struct Scorekeeper {
+    roster: Roster,
+    ledger: Ledger,
+    court: Court,
+    windows: WindowScores,
+    roles: Vec<Role>,
+    patrol: PatrolCounts,
+    migrations: BTreeMap<(RadioId, RadioId), u64>,
+}
+
+#[derive(Debug)]
+pub struct Results {
+    pub summary: Summary,
+    pub nodes: Vec<NodeRow>,
+    /// How many agents went from one patrol to another.
+    pub migrations: BTreeMap<(RadioId, RadioId), u64>,
+}
+
+impl Scorekeeper {
+    pub fn new(roster: Roster) -> Self {
+        Self {
+            ledger: Ledger::default(),
+            court: Court::new(&roster),
+            windows: WindowScores::new(roster.window),
+            roles: vec![Role::default(); roster.motes.len()],
+            patrol: PatrolCounts::default(),
+            migrations: BTreeMap::new(),
+            roster,
+        }
+    }
+
+    pub const fn roster(&self) -> &Roster {
+        &self.roster
+    }
+
+    /// Takes in every region's batch for the time up to `now`.
+    pub fn absorb(&mut self, now: Time, mut batches: Vec<Batch>) {
+        self.ledger.duplicates += batches.iter().map(|batch| batch.duplicates).sum::<u64>();
+        self.ledger.merge(batches.iter_mut().flat_map(|batch| batch.trails.drain()));
+        let mut facts: Vec<_> = batches.into_iter().flat_map(|batch| batch.facts).collect();
+        // Stable, so each radio's own facts keep their order.
+        facts.sort_by_key(|fact| (fact.at, fact.radio));
+        facts.into_iter().for_each(|fact| self.weigh(fact));
+        self.windows.prune(now);
+    }
+
+    /// `radios` has every radio's totals, in id order.
+    pub fn finish(mut self, radios: &[RadioTotals]) -> Results {
+        let traffic = self.ledger.close();
+        let motes = &radios[..self.roster.motes.len()];
+        let nodes: Vec<_> = motes.iter().map(|totals| self.node_row(totals)).collect();
+        let with_role = |role| nodes.iter().filter(|node| node.role == role).count();
+        let attackers = self.court.scores(&self.roster, &self.ledger.destroyed_by);
+        let named = || self.court.named.values();
+        let mut digest = blake3::Hasher::new();
+        for radio in radios {
+            digest.update(&radio.digest.to_le_bytes());
+        }
+        let summary = Summary {
+            format: Summary::FORMAT,
+            complete: true,
+            seed: self.roster.seed.0,
+            nodes: nodes.len(),
+            simulated_s: self.roster.duration.as_secs(),
+            digest: digest.finalize().to_hex()[..32].to_owned(),
+            traffic,
+            radio: RadioCounts {
+                data_frames: radios.iter().map(|radio| radio.data_frames).sum(),
+                acks: radios.iter().map(|radio| radio.acks).sum(),
+            },
+            energy: energy_use(motes),
+            detection: Detection {
+                by_attack: by_attack(&attackers),
+                honest: nodes
+                    .iter()
+                    .filter(|node| node.role != "sink" && node.attack.is_none())
+                    .count(),
+                honest_accused: named().filter(|mote| mote.wrongly).count(),
+                collateral: named().filter(|mote| mote.as_collateral).count(),
+                windows: self.windows.rows,
+                packets: self.windows.packets(),
+                attackers,
+            },
+            patrol: PatrolCounts {
+                clusters: with_role("head"),
+                patrols: with_role("patrol"),
+                ..self.patrol
+            },
+        };
+        Results { summary, nodes, migrations: self.migrations }
+    }
+
+    fn weigh(&mut self, Fact { at, radio, what }: Fact) {
+        let address = self.roster.motes.get(radio.index()).map(|mote| mote.address);
+        match what {
+            What::SentHostile { act, source } => {
+                self.court.sent(at, radio, act, source);
+                self.windows.hostile_sent();
+            }
+            What::HeardHostile { act, source, sender, monitoring } => {
+                if let (Act::Tunnelled, Some(hearer)) = (act, address) {
+                    self.court.carried(sender, source, hearer);
+                }
+                if monitoring {
+                    self.windows.hostile_heard(at, radio, sender, source);
+                }
+            }
+            What::Dropped => {
+                self.court.dropped(at, radio);
+                if let Some(address) = address {
+                    self.windows.dropped(at, address);
+                }
+            }
+            What::Entrusted => self.court.entrusted(at, radio),
+            What::Ids(IdsEvent::Appointed(role)) => self.roles[radio.index()] = role,
+            What::Ids(IdsEvent::Verdict(subject)) => self.court.verdict(at, subject),
+            What::Ids(IdsEvent::AgentLanded { from, bytes }) => {
+                self.patrol.max_agent_bytes = self.patrol.max_agent_bytes.max(bytes);
+                if let Some(from) = from.and_then(|address| self.court.mote_of(address)) {
+                    self.patrol.migrations += 1;
+                    *self.migrations.entry((from, radio)).or_default() += 1;
+                }
+            }
+            What::Ids(IdsEvent::AgentLost) => self.patrol.agents_lost += 1,
+            What::Ids(IdsEvent::Scored { window, rows }) => {
+                self.windows.score(radio, window, &rows)
+            }
+        }
+    }
+
+    fn node_row(&self, totals: &RadioTotals) -> NodeRow {
+        let mote = &self.roster.motes[totals.id.index()];
+        let tally = self.ledger.by_origin.get(&mote.address).copied().unwrap_or_default();
+        NodeRow {
+            id: as_text(&mote.id),
+            x: mote.position.x,
+            y: mote.position.y,
+            role: match self.roles[totals.id.index()] {
+                _ if mote.is_sink => "sink",
+                Role::Sensor => "sensor",
+                Role::Head => "head",
+                Role::Patrol => "patrol",
+            },
+            attack: self
+                .court
+                .attacker_of(totals.id)
+                .map(|it| self.roster.attackers[it].kind.clone()),
+            generated: tally.generated,
+            delivered: tally.delivered,
+            spent_j: totals.consumption.total().joules(),
+            died_s: totals.consumption.died.map(Time::as_secs),
+            accused_s: self.court.named.get(&totals.id).map(|named| named.first.as_secs()),
+            z: mote.position.z,
+            address: mote.address.to_string(),
+            ids_j: totals.consumption.ids.joules(),
+            data_frames: totals.data_frames,
+            acks: totals.acks,
+        }
+    }
+}
+
+fn energy_use(motes: &[RadioTotals]) -> EnergyUse {
+    let uses = || motes.iter().map(|mote| &mote.consumption);
+    let in_state =
+        |state: State| uses().map(|it| it.by_state[state as usize]).sum::<Energy>().joules();
+    EnergyUse {
+        spent_j: uses().map(|it| it.total()).sum::<Energy>().joules(),
+        by_state_j: State::ALL.into_iter().map(|state| (state.name(), in_state(state))).collect(),
+        ids_j: uses().map(|it| it.ids).sum::<Energy>().joules(),
+        alive: uses().filter(|it| it.died.is_none()).count(),
+        first_death_s: uses().filter_map(|it| it.died).min().map(Time::as_secs),
+    }
+}
