@@ -1,1 +1,82 @@
-//! Motewatch.
+//! Motewatch, a testbed for intrusion detection in wireless sensor networks.
+//!
+//! This crate is the command line. It joins the others: a scenario becomes a plan, the plan a
+//! network of motes for the engine, and the engine's records a folder of results.
+
+mod assembly;
+mod built_in;
+mod check;
+mod cli;
+mod folder;
+mod progress;
+mod report;
+mod run;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use motewatch_attack::AttackKind;
+use motewatch_patrol::DetectorKind;
+use motewatch_scenario::{Registry, Scenario};
+
+use crate::cli::{Cli, Command};
+
+/// The program, with the attacks and detectors that it knows.
+#[derive(Clone, Debug)]
+pub struct Motewatch {
+    attacks: Vec<AttackKind>,
+    detectors: Vec<DetectorKind>,
+}
+
+impl Default for Motewatch {
+    fn default() -> Self {
+        Self { attacks: motewatch_attack::built_in(), detectors: motewatch_patrol::built_in() }
+    }
+}
+
+/// A mistake of the user's, as opposed to a failure of the run.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct BadInput(String);
+
+impl Motewatch {
+    /// Does what the process's arguments ask.
+    pub fn main(self) -> ExitCode {
+        let outcome = match Cli::parse().command {
+            Command::Run(options) => run::run(&self, &options),
+            Command::Check(options) => check::check(&self, &options),
+            Command::Worker => self.work(),
+        };
+        let Err(error) = outcome else { return ExitCode::SUCCESS };
+        if let Some(error) = error.downcast_ref::<motewatch_scenario::Error>() {
+            eprintln!("{error}");
+            return ExitCode::from(2);
+        }
+        eprintln!("error: {error:#}");
+        ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })
+    }
+
+    /// Loads a scenario file or a built-in one, and prints its warnings.
+    fn load(&self, name: &std::path::Path, overrides: &[String]) -> Result<Scenario> {
+        let detectors: Vec<_> = self.detectors.iter().map(|kind| kind.name).collect();
+        let registry = Registry { attacks: &self.attacks, detectors: &detectors };
+        let scenario = motewatch_scenario::load(&built_in::source(name)?, overrides, &registry)?;
+        for warning in &scenario.warnings {
+            eprintln!("warning: {warning}");
+        }
+        Ok(scenario)
+    }
+
+    fn work(self) -> Result<()> {
+        let invitation = serde_json::from_reader(std::io::stdin().lock()).context(
+            "a worker is started by `motewatch run --workers N`, which sends it its invitation",
+        )?;
+        let build = move |plan| {
+            assembly::Assembly::new(&self, plan)
+                .map(assembly::Assembly::into_world)
+                .map_err(|error| error.to_string())
+        };
+        Ok(motewatch_engine::serve(invitation, build)?)
+    }
+}

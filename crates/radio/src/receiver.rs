@@ -113,10 +113,10 @@ impl Receiver {
             .map(|_| Reception { signal, hazard: self.hazard })
     }
 
-    /// The verdict of an assessment that ends `now`: energy above the threshold or a locked frame,
-    /// at any moment of it, makes the channel busy (CCA mode 3, with OR).
+    /// The verdict of an assessment that ends `now` (CCA mode 3, with OR): the channel is busy if
+    /// the energy passed the threshold during it, or the radio is still locked on a frame.
     pub(crate) fn channel_is_busy(&self, now: Time, thresholds: Thresholds) -> bool {
-        self.power >= thresholds.cca || self.loud_until.max(self.locked_until) + phy::CCA > now
+        self.power >= thresholds.cca || self.loud_until + phy::CCA > now || self.locked_until > now
     }
 
     /// Charges the frame being decoded for the stretch of steady interference that ends `now`.
@@ -178,6 +178,6 @@ mod tests {
         receiver.signal_starts(at(1000), at(2000), NOISE, thresholds);
         assert!(receiver.channel_is_busy(at(1500), thresholds));
         receiver.signal_ends(at(2000), 0, NOISE, thresholds);
-        assert!(!receiver.channel_is_busy(at(2128), thresholds));
+        assert!(!receiver.channel_is_busy(at(2001), thresholds));
     }
 }

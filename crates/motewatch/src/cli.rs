@@ -1,0 +1,64 @@
+//! The commands and their options.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, value_parser};
+use motewatch_radio::MAX_REGIONS;
+
+/// A testbed for intrusion detection in wireless sensor networks.
+#[derive(Debug, Parser)]
+#[command(name = "motewatch", version)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Run a scenario, and write its results to a folder
+    Run(RunOptions),
+    /// Check a scenario and describe its network, without running it
+    Check(CheckOptions),
+    /// Run one region of a run that `run --workers` coordinates
+    #[command(hide = true)]
+    Worker,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct RunOptions {
+    /// A TOML file, or the name of a built-in scenario
+    #[arg(default_value = "demo")]
+    pub(crate) scenario: PathBuf,
+    /// Where to write the results [default: a new folder under results/]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
+    /// Use this seed in place of the scenario's
+    #[arg(long, value_name = "N", value_parser = value_parser!(i64).range(0..))]
+    pub(crate) seed: Option<i64>,
+    /// Cut the field into N regions, each in a process of its own. The results are the same
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..=MAX_REGIONS as i64))]
+    pub(crate) workers: u8,
+    #[command(flatten)]
+    pub(crate) overrides: Overrides,
+    /// Overwrite the results that the folder holds
+    #[arg(long)]
+    pub(crate) force: bool,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct CheckOptions {
+    /// A TOML file, or the name of a built-in scenario
+    pub(crate) scenario: PathBuf,
+    #[command(flatten)]
+    pub(crate) overrides: Overrides,
+    /// Print JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Overrides {
+    /// Change a scenario key, such as ids.detector=none or attack.0.count=3
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub(crate) set: Vec<String>,
+}

@@ -1,0 +1,88 @@
+//! The folder that a run's results go to.
+
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::BadInput;
+
+const DEFAULT_PARENT: &str = "results";
+
+#[derive(Debug)]
+pub(crate) struct Folder(PathBuf);
+
+impl Folder {
+    /// Makes the first of `results/NAME-1`, `results/NAME-2` and so on that does not exist.
+    pub(crate) fn fresh(name: &str) -> Result<Self> {
+        fs::create_dir_all(DEFAULT_PARENT)
+            .context("cannot make `results`; name another folder with --out")?;
+        let mut number = 0;
+        loop {
+            number += 1;
+            let path = Path::new(DEFAULT_PARENT).join(format!("{name}-{number}"));
+            match fs::create_dir(&path) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                made => {
+                    return made
+                        .with_context(|| format!("cannot make `{}`", path.display()))
+                        .map(|()| Self(path));
+                }
+            }
+        }
+    }
+
+    /// Makes sure that `files` can go in `path`. Only an earlier run's may be overwritten, and those
+    /// only by `force`: a file of the same name in any other folder is the user's own.
+    pub(crate) fn claim(path: &Path, files: &[&str], force: bool) -> Result<Self> {
+        let shown = path.display();
+        let holds_results =
+            ["summary.json", "run.json"].iter().any(|name| path.join(name).exists());
+        match files.iter().find(|name| path.join(name).exists()) {
+            Some(_) if holds_results && force => {}
+            Some(_) if holds_results => {
+                Err(BadInput(format!(
+                    "`{shown}` holds results: choose another --out, or add --force to overwrite them"
+                )))?;
+            }
+            Some(name) => Err(BadInput(format!(
+                "the results would overwrite your `{name}` in `{shown}`: choose another --out"
+            )))?,
+            None => {}
+        }
+        fs::create_dir_all(path)
+            .map_err(|error| BadInput(format!("cannot make the folder `{shown}`: {error}")))?;
+        Ok(Self(path.to_owned()))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Writes a file under another name first, so that one cut short never passes for whole.
+    pub(crate) fn write(
+        &self,
+        name: &str,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        let path = self.0.join(name);
+        let attempt = || {
+            let mut draft =
+                tempfile::Builder::new().make_in(&self.0, |draft| fs::File::create_new(draft))?;
+            let mut out = BufWriter::new(&mut draft);
+            fill(&mut out)?;
+            out.flush()?;
+            drop(out);
+            draft.persist(&path).map_err(io::Error::from)
+        };
+        attempt().map(drop).with_context(|| format!("cannot write `{}`", path.display()))
+    }
+
+    pub(crate) fn write_json(&self, name: &str, value: &impl serde::Serialize) -> Result<()> {
+        self.write(name, |out| {
+            serde_json::to_writer_pretty(&mut *out, value)?;
+            writeln!(out)
+        })
+    }
+}

@@ -1,0 +1,96 @@
+//! A run's results, for a person to read.
+
+use std::io::{self, Write};
+
+use comfy_table::{CellAlignment, Table, presets};
+use motewatch_record::{Detection, Summary};
+
+pub(crate) fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
+    let Summary { traffic, energy, detection, patrol, .. } = summary;
+    writeln!(
+        out,
+        "{} motes, {} s simulated, seed {}\n",
+        summary.nodes, summary.simulated_s, summary.seed
+    )?;
+    if !detection.by_attack.is_empty() {
+        writeln!(out, "{}\n", attacks(detection).trim_fmt())?;
+    }
+    let percent = 100.0 * traffic.pdr;
+    writeln!(
+        out,
+        "Delivered  {} of {} readings ({percent:.2}%)",
+        traffic.delivered, traffic.generated
+    )?;
+    writeln!(
+        out,
+        "Delay      {:.1} ms over {:.1} hops, on average",
+        traffic.mean_delay_ms, traffic.mean_hops
+    )?;
+    let mut lost: Vec<_> = traffic.lost.iter().filter(|(_, count)| **count > 0).collect();
+    lost.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
+    let lost: Vec<_> =
+        lost.iter().map(|(cause, count)| format!("{count} {}", cause.in_words())).collect();
+    writeln!(out, "Lost       {}", if lost.is_empty() { "none".into() } else { lost.join(", ") })?;
+    writeln!(out, "Accused    {} of {} honest motes", detection.honest_accused, detection.honest)?;
+    if detection.collateral > 0 {
+        writeln!(
+            out,
+            "Collateral {} honest motes cut off by a stolen address",
+            detection.collateral
+        )?;
+    }
+    let share = if energy.spent_j > 0.0 { 100.0 * energy.ids_j / energy.spent_j } else { 0.0 };
+    writeln!(
+        out,
+        "Energy     {:.3} J, of which the IDS {:.3} J ({share:.2}%)",
+        energy.spent_j, energy.ids_j
+    )?;
+    if let Some(first) = energy.first_death_s {
+        writeln!(
+            out,
+            "Deaths     {} motes, the first at {first:.1} s",
+            summary.nodes - energy.alive
+        )?;
+    }
+    if patrol.patrols > 0 {
+        writeln!(
+            out,
+            "Patrols    {} in {} clusters; agents moved {} times, and {} were issued again",
+            patrol.patrols, patrol.clusters, patrol.migrations, patrol.agents_lost
+        )?;
+    }
+    Ok(())
+}
+
+fn attacks(detection: &Detection) -> Table {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header([
+        "Attack",
+        "Attackers",
+        "Active",
+        "Detected",
+        "Contained",
+        "Median delay",
+        "Captured",
+        "Destroyed",
+    ]);
+    for (kind, score) in &detection.by_attack {
+        table.add_row([
+            kind.clone(),
+            score.attackers.to_string(),
+            score.active.to_string(),
+            score.detected.to_string(),
+            score.contained.to_string(),
+            score.median_delay_s.map_or("-".into(), |delay| format!("{delay:.0} s")),
+            score.readings_captured.to_string(),
+            score.readings_destroyed.to_string(),
+        ]);
+    }
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+        if column.index > 0 {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table
+}

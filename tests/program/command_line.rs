@@ -1,0 +1,82 @@
+//! Commands, exit statuses and the results folder.
+
+use serde_json::{Value, json};
+
+use crate::support::Lab;
+
+const SHORT: &str = "duration = '2m'\n";
+
+#[test]
+fn check_describes_the_network_and_writes_nothing() {
+    let lab = Lab::at(&[(0.0, 1.0), (40.0, 1.0), (90.0, 1.0), (300.0, -2.0)], "");
+    let reply = lab.call("check scenario.toml --json");
+    let bounds = json!({ "x": [0.0, 300.0], "y": [-2.0, 1.0] });
+    let wanted = json!({ "nodes": 4, "sinks": 1, "links": 2, "reachable": 3, "bounds": bounds });
+    assert_eq!(serde_json::from_str::<Value>(&reply.stdout).unwrap(), wanted);
+    assert!(
+        reply.status == Some(0) && reply.stderr.contains("cannot reach a sink"),
+        "{}",
+        reply.stderr
+    );
+    assert!(!lab.path("results").exists());
+}
+
+#[test]
+fn bad_input_gives_status_2_its_place_and_a_remedy_before_anything_is_written() {
+    for (scenario, options, clues) in [
+        ("seed = 1\n[radio]\nrnage = 3", "", &["scenario.toml:3", "`range`"][..]),
+        ("[[attack]]\nkind = 'sinkhol'", "", &["scenario.toml:2", "`sinkhole`"]),
+        ("[[attack]]\nkind = 'blackhole'\ndrop = 50", "", &["scenario.toml:3", "from 0 to 1"]),
+        ("duration = 60", "", &["scenario.toml:1", "unit"]),
+        ("field.layout = 'absent.csv'", "", &["scenario.toml:1", "absent.csv"]),
+        ("", "--set ids.detector=fusoin", &["--set", "`fusion`"]),
+        ("", "--workers 0", &["--workers"]),
+    ] {
+        let lab = Lab::new(scenario);
+        let reply = lab.call(&format!("run scenario.toml --out out {options}"));
+        assert_eq!(reply.status, Some(2), "{scenario} {options}");
+        assert!(clues.iter().all(|clue| reply.stderr.contains(clue)), "{}", reply.stderr);
+        assert!(reply.stdout.is_empty() && !lab.path("out").exists());
+    }
+}
+
+#[test]
+fn an_unknown_scenario_lists_the_built_in_ones() {
+    let reply = Lab::new("").call("run dmeo");
+    assert!(reply.status == Some(2) && reply.stderr.contains("demo"), "{}", reply.stderr);
+}
+
+#[test]
+fn each_run_gets_a_new_folder_by_default() {
+    let lab = Lab::line(2, SHORT);
+    for folder in ["scenario-1", "scenario-2"] {
+        assert!(lab.call("run scenario.toml").stdout.contains(folder));
+        assert!(lab.path("results").join(folder).join("summary.json").exists());
+    }
+}
+
+#[test]
+fn results_are_overwritten_only_by_force() {
+    let lab = Lab::line(2, SHORT);
+    let first = lab.run("");
+    let reply = lab.call("run scenario.toml --out out --seed 2");
+    assert!(reply.status == Some(2) && reply.stderr.contains("--force"));
+    assert_eq!(std::fs::read_to_string(lab.path("out/summary.json")).unwrap(), first.exact[0]);
+    assert_eq!(lab.run("--seed 2").get("seed"), 2.0);
+}
+
+#[test]
+fn not_even_force_overwrites_the_users_own_scenario() {
+    let lab = Lab::new(SHORT);
+    assert_eq!(lab.call("run scenario.toml --out . --force").status, Some(2));
+    assert_eq!(std::fs::read_to_string(lab.path("scenario.toml")).unwrap(), SHORT);
+}
+
+#[test]
+fn nodes_csv_starts_with_the_fixed_columns() {
+    let run = Lab::line(2, SHORT).run("");
+    assert!(
+        run.exact[1]
+            .starts_with("id,x,y,role,attack,generated,delivered,spent_j,died_s,accused_s,")
+    );
+}

@@ -1,0 +1,11 @@
+//! Tests of the whole program, through its command line and in real processes.
+
+mod attacks;
+mod command_line;
+mod exactness;
+mod patrol;
+mod public_data;
+mod radio;
+mod routing;
+mod support;
+mod workers;
