@@ -1,5 +1,39 @@
 //! Scenario files in, a validated plan out.
+//!
+//! ```
+//! use motewatch_scenario::{Registry, Source, load};
+//!
+//! let source = Source::BuiltIn { name: "orchard", text: "[[attack]]\nkind = \"blackhole\"" };
+//! let registry = Registry { attacks: &motewatch_attack::built_in(), detectors: &["fusion"] };
+//! let scenario = load(&source, &["field.nodes=50".into()], &registry)?;
+//! assert_eq!(scenario.plan.motes.len(), 50);
+//! assert_eq!(scenario.plan.attackers.len(), 1);
+//! # Ok::<(), motewatch_scenario::Error>(())
+//! ```
 
+mod attacks;
+mod checks;
+mod crowding;
+mod document;
+mod error;
+mod field;
+mod generate;
+mod graph;
+mod layout;
+mod limits;
+mod load;
+mod names;
+mod overrides;
+mod placement;
 mod plan;
+mod routes;
+mod settings;
+mod survey;
+mod text;
+mod warnings;
+mod wording;
 
+pub use error::Error;
+pub use load::{Registry, Scenario, Source, load};
 pub use plan::{Plan, PlannedAttacker, PlannedMote};
+pub use survey::{Bounds, Survey};

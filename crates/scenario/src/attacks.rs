@@ -1,0 +1,197 @@
+//! The `[[attack]]` blocks: the keys that all kinds share, and the hand-over of the rest.
+
+use motewatch_attack::{AttackKind, Needs};
+use motewatch_base::{Span, Time};
+use motewatch_mote::Schedule;
+use serde::{Deserialize, Serialize};
+
+use crate::checks::{at_least, check_exclusive_keys, stops_too_soon};
+use crate::document::Document;
+use crate::names::Name;
+use crate::settings::MoteCount;
+use crate::{Error, limits, wording};
+
+const COMMON_KEYS: [&str; 8] =
+    ["kind", "count", "nodes", "placement", "start", "stop", "on", "off"];
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct AttackSettings {
+    kind: Option<String>,
+    /// Attackers, or tunnels.
+    count: Option<MoteCount<0>>,
+    /// In place of `count`. A tunnel's ends come in pairs.
+    nodes: Option<Vec<Name>>,
+    placement: Placement,
+    start: Span,
+    stop: Option<Span>,
+    on: Option<Span>,
+    off: Option<Span>,
+    /// The kind reads these itself; serde's `flatten` would lose every key's place in the file.
+    #[serde(flatten, skip_deserializing)]
+    particular: toml::Table,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Placement {
+    /// Motes that others would route through.
+    Relay,
+    Random,
+}
+
+impl Default for AttackSettings {
+    fn default() -> Self {
+        Self {
+            kind: None,
+            count: None,
+            nodes: None,
+            placement: Placement::Relay,
+            start: Span::minutes(10),
+            stop: None,
+            on: None,
+            off: None,
+            particular: toml::Table::new(),
+        }
+    }
+}
+
+/// A checked block, whose motes are still to be chosen.
+pub(crate) struct Block {
+    /// Its dotted key, such as `attack.0`.
+    pub(crate) key: String,
+    pub(crate) kind: &'static str,
+    pub(crate) particular: toml::Table,
+    pub(crate) needs: Needs,
+    pub(crate) schedule: Schedule,
+    pub(crate) placement: Placement,
+    /// Empty if its motes are to be drawn.
+    pub(crate) named: Vec<Name>,
+    /// Attackers, named or drawn.
+    pub(crate) count: usize,
+}
+
+impl Block {
+    pub(crate) fn motes_each(&self) -> usize {
+        motes_each(self.needs)
+    }
+
+    pub(crate) fn blame_count(&self, error: Error, document: &Document) -> Error {
+        let key = &self.key;
+        document.blame(&[format!("{key}.count"), format!("{key}.nodes"), key.clone()], error)
+    }
+}
+
+fn motes_each(needs: Needs) -> usize {
+    if needs.tunnel.is_some() { 2 } else { 1 }
+}
+
+/// Checks each block and fills in its defaults.
+pub(crate) fn resolve(
+    blocks: &mut [AttackSettings],
+    kinds: &[AttackKind],
+    document: &Document,
+) -> Result<Vec<Block>, Error> {
+    if blocks.len() > limits::ATTACK_BLOCKS {
+        let limit = wording::grouped(limits::ATTACK_BLOCKS);
+        let error = Error::new(format!("more than {limit} attack blocks"))
+            .remedy("give one block many attackers, with `count` or `nodes`");
+        return Err(document.blame(&[format!("attack.{}", limits::ATTACK_BLOCKS)], error));
+    }
+    let numbered = blocks.iter_mut().enumerate();
+    numbered.map(|(at, block)| block.resolve(format!("attack.{at}"), kinds, document)).collect()
+}
+
+impl AttackSettings {
+    fn resolve(
+        &mut self,
+        key: String,
+        kinds: &[AttackKind],
+        document: &Document,
+    ) -> Result<Block, Error> {
+        let kind = self.find_kind(&key, kinds, document)?;
+        let needs;
+        (needs, self.particular) = read_particular_keys(kind, &key, document)?;
+        check_exclusive_keys(&key, document)?;
+        let count = match &self.nodes {
+            None => self.count.get_or_insert(MoteCount::new(1)).get() as usize,
+            Some(nodes) if nodes.len() % motes_each(needs) == 0 => nodes.len() / motes_each(needs),
+            Some(_) => {
+                let error = Error::new("a tunnel has two ends")
+                    .remedy("list the ends in pairs, as in `nodes = [17, 40]`");
+                return Err(document.blame(&[format!("{key}.nodes")], error));
+            }
+        };
+        Ok(Block {
+            kind: kind.name,
+            particular: self.particular.clone(),
+            needs,
+            schedule: self.schedule(&key, document)?,
+            placement: self.placement,
+            named: self.nodes.clone().unwrap_or_default(),
+            count,
+            key,
+        })
+    }
+
+    fn find_kind<'k>(
+        &self,
+        key: &str,
+        kinds: &'k [AttackKind],
+        document: &Document,
+    ) -> Result<&'k AttackKind, Error> {
+        let names: Vec<_> = kinds.iter().map(|kind| kind.name).collect();
+        let Some(name) = &self.kind else {
+            let error = Error::new("this attack has no `kind`")
+                .remedy(format!("set `kind` to one of: {}", names.join(", ")));
+            return Err(document.blame(&[key], error));
+        };
+        kinds.iter().find(|kind| kind.name == name).ok_or_else(|| {
+            document.blame(&[format!("{key}.kind")], wording::unknown("attack", name, &names))
+        })
+    }
+
+    fn schedule(&self, key: &str, document: &Document) -> Result<Schedule, Error> {
+        if let Some(stop) = self.stop.filter(|stop| *stop <= self.start) {
+            return Err(stops_too_soon(key, self.start, stop, document));
+        }
+        let turns = [format!("{key}.on"), format!("{key}.off")];
+        at_least(&turns[0], self.on, Span::millis(1), document)?;
+        at_least(&turns[1], self.off, Span::millis(1), document)?;
+        if self.on.is_some() != self.off.is_some() {
+            let error = Error::new("`on` and `off` go together")
+                .remedy(r#"give both, as in `on = "1m"` and `off = "2m"`, or neither"#);
+            return Err(document.blame(&turns, error));
+        }
+        Ok(Schedule {
+            start: Time::after(self.start),
+            stop: self.stop.map_or(Time::NEVER, Time::after),
+            bursts: self.on.zip(self.off),
+        })
+    }
+}
+
+fn read_particular_keys(
+    kind: &AttackKind,
+    key: &str,
+    document: &Document,
+) -> Result<(Needs, toml::Table), Error> {
+    let explain = |message: &str| wording::reworded(message, &COMMON_KEYS);
+    let mut given: toml::Table = document.read(key, explain)?.unwrap_or_default();
+    given.retain(|name, _| !COMMON_KEYS.contains(&name));
+    let complaint = match kind.parse(given.clone()) {
+        Ok((attack, resolved)) => return Ok((attack.needs(), resolved)),
+        Err(complaint) => complaint,
+    };
+    let (message, error) = (complaint.message(), explain(complaint.message()));
+    if let Some(name) = wording::unknown_key(message) {
+        return Err(document.blame_name(key, name, error));
+    }
+    // The kind's error has no place. The key at fault is the one that draws it when given alone.
+    let culprit = given.into_iter().find(|entry| {
+        let alone = kind.parse(toml::Table::from_iter([entry.clone()]));
+        alone.is_err_and(|other| other.message() == message)
+    });
+    let place = culprit.map_or_else(|| key.to_owned(), |(name, _)| format!("{key}.{name}"));
+    Err(document.blame(&[place], error))
+}

@@ -1,0 +1,135 @@
+//! Files of positions. Each format lists its motes in a [`Roster`], which makes the [`Layout`].
+
+mod table;
+
+use std::ops::Range;
+
+use motewatch_base::Point;
+use rustc_hash::FxHashMap;
+
+use crate::error::line_number;
+use crate::names::Identity;
+use crate::wording::{grouped, quoted};
+use crate::{Error, limits};
+
+/// At least one mote, in id order: by number if all ids are numbers, otherwise as in the file.
+#[derive(Debug)]
+pub(crate) struct Layout {
+    pub(crate) ids: Vec<String>,
+    pub(crate) positions: Vec<Point>,
+    /// The motes that the file calls sinks.
+    pub(crate) sinks: Vec<u32>,
+    /// The mote that comes first in the file.
+    pub(crate) first: u32,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Layout {
+    /// `name` is the file's, for messages.
+    pub(crate) fn read(name: &str, text: &str) -> Result<Self, Error> {
+        table::read(Input { name, text })?.finish()
+    }
+}
+
+/// The file that is being read.
+#[derive(Clone, Copy)]
+struct Input<'a> {
+    name: &'a str,
+    text: &'a str,
+}
+
+impl Input<'_> {
+    fn blame(self, span: Range<usize>, error: Error) -> Error {
+        error.in_text(self.name, self.text, span)
+    }
+
+    fn line(self, span: &Range<usize>) -> usize {
+        line_number(self.text, span.start)
+    }
+}
+
+/// One mote as a file describes it.
+struct Entry {
+    /// If the file has none, motes count from 0.
+    id: Option<String>,
+    position: Point,
+    is_sink: bool,
+    /// Where in the file it stands.
+    span: Range<usize>,
+}
+
+/// Collects motes in the file's order, and makes the checks that every format needs.
+struct Roster<'a> {
+    input: Input<'a>,
+    entries: Vec<Entry>,
+    warnings: Vec<String>,
+}
+
+impl<'a> Roster<'a> {
+    fn new(input: Input<'a>) -> Self {
+        Self { input, entries: Vec::new(), warnings: Vec::new() }
+    }
+
+    fn add(&mut self, entry: Entry) -> Result<(), Error> {
+        let Point { x, y, z } = entry.position;
+        let error = if self.entries.len() == limits::MOTES as usize {
+            Error::new(format!("the layout has more than {} motes", grouped(limits::MOTES)))
+                .remedy("use a part of it")
+        } else if ![x, y, z].iter().all(|at| at.abs() <= limits::COORDINATE) {
+            Error::new("this position is out of range")
+                .remedy(format!("keep within {} m of the origin", grouped(limits::COORDINATE)))
+        } else if entry.id.as_ref().is_some_and(|id| id.contains(char::REPLACEMENT_CHARACTER)) {
+            Error::new("this id is not valid UTF-8").remedy("save the file as UTF-8")
+        } else {
+            self.entries.push(entry);
+            return Ok(());
+        };
+        Err(self.input.blame(entry.span, error))
+    }
+
+    fn finish(mut self) -> Result<Layout, Error> {
+        if self.entries.is_empty() {
+            let error = Error::new("the layout has no motes")
+                .remedy("give each a line with its id, x and y");
+            return Err(error.in_file(self.input.name));
+        }
+        let id = |(index, entry): (usize, &mut Entry)| {
+            entry.id.take().unwrap_or_else(|| index.to_string())
+        };
+        let mut ids: Vec<_> = self.entries.iter_mut().enumerate().map(id).collect();
+        let order = self.order(&ids)?;
+        let numbered = || (0..).zip(&order);
+        Ok(Layout {
+            ids: order.iter().map(|&at| std::mem::take(&mut ids[at])).collect(),
+            positions: order.iter().map(|&at| self.entries[at].position).collect(),
+            sinks: numbered()
+                .filter(|(_, at)| self.entries[**at].is_sink)
+                .map(|(n, _)| n)
+                .collect(),
+            first: numbered().find(|(_, at)| **at == 0).map_or(0, |(mote, _)| mote),
+            warnings: self.warnings,
+        })
+    }
+
+    /// The entries' indexes in id order, if no id is used twice.
+    fn order(&self, ids: &[String]) -> Result<Vec<usize>, Error> {
+        let identities: Vec<_> = ids.iter().map(|id| Identity::of(id)).collect();
+        let mut seen = FxHashMap::default();
+        seen.reserve(ids.len());
+        for (at, identity) in identities.iter().enumerate() {
+            if let Some(earlier) = seen.insert(identity, at) {
+                let line = self.input.line(&self.entries[earlier].span);
+                let error = Error::new(format!("duplicate id {}", quoted(&ids[at]))).remedy(format!(
+                    "line {line} has it too; give each mote its own or, if this column holds no \
+                     ids, say so in a header such as `x,y,z`"
+                ));
+                return Err(self.input.blame(self.entries[at].span.clone(), error));
+            }
+        }
+        let mut order: Vec<_> = (0..ids.len()).collect();
+        if identities.iter().all(|identity| identity.is_number()) {
+            order.sort_unstable_by_key(|&at| identities[at]);
+        }
+        Ok(order)
+    }
+}

@@ -1,0 +1,167 @@
+//! What each column holds, going by its title.
+
+use super::numbers::is_number;
+use super::rows::Row;
+use crate::Error;
+use crate::wording::quoted;
+
+/// For each meaning, its titles in groups of falling preference, without spaces or punctuation.
+type Titles = &'static [&'static [&'static str]];
+
+const ID: Titles = &[
+    &["id", "nodeid", "moteid", "sensorid", "deviceid", "identifier"],
+    &["node", "mote", "sensor", "device"],
+    &["name", "nodename", "motename", "label", "hostname"],
+    &["no", "nr", "num", "number", "nodeno", "nodenumber", "index"],
+    &["eui64", "eui", "mac", "macaddress", "address", "addr", "uid"],
+];
+const X: Titles = &[&["x", "posx", "xpos", "xcoord", "coordx"], &["easting", "east"]];
+const Y: Titles = &[&["y", "posy", "ypos", "ycoord", "coordy"], &["northing", "north"]];
+const Z: Titles =
+    &[&["z", "posz", "zpos", "zcoord", "coordz"], &["height"], &["altitude", "elevation"]];
+const ROLE: Titles =
+    &[&["role", "noderole"], &["sink", "issink"], &["type", "nodetype", "motetype", "kind"]];
+const DEGREES: Titles = &[&["lat", "latitude", "lon", "long", "lng", "longitude"]];
+
+/// Words that add nothing to a title, as in "Position X in m".
+const FILLERS: [&str; 8] =
+    ["pos", "position", "coord", "coordinate", "loc", "location", "axis", "in"];
+
+/// Each unit's spellings, and how many of it make how many metres.
+const UNITS: [(&[&str], Unit); 5] = [
+    (&["m", "metre", "metres", "meter", "meters"], Unit::METRE),
+    (&["cm"], Unit { count: 100.0, metres: 1.0 }),
+    (&["mm"], Unit { count: 1000.0, metres: 1.0 }),
+    (&["km"], Unit { count: 1.0, metres: 1000.0 }),
+    (&["ft", "feet"], Unit { count: 10_000.0, metres: 3048.0 }),
+];
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Unit {
+    count: f64,
+    metres: f64,
+}
+
+impl Unit {
+    pub(super) const METRE: Self = Self { count: 1.0, metres: 1.0 };
+
+    pub(super) fn named(word: &str) -> Option<Self> {
+        UNITS.iter().find(|(spellings, _)| spellings.contains(&word)).map(|(_, unit)| *unit)
+    }
+
+    pub(super) fn to_metres(self, length: f64) -> f64 {
+        length * self.metres / self.count
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Axis {
+    pub(super) column: usize,
+    pub(super) unit: Unit,
+}
+
+#[derive(Debug)]
+pub(super) struct Columns {
+    pub(super) id: Option<usize>,
+    /// x and y, and z if there is one.
+    pub(super) axes: Vec<Axis>,
+    pub(super) role: Option<usize>,
+    pub(super) width: usize,
+}
+
+/// A row that names an x and a y column.
+pub(super) struct Header {
+    titles: Vec<Title>,
+    plane: [usize; 2],
+}
+
+struct Title {
+    text: String,
+    /// Its words that matter, in lower case and run together.
+    name: String,
+    /// What it has in brackets, or a unit among its words.
+    unit: Option<String>,
+}
+
+impl Header {
+    pub(super) fn new(titles: &[String]) -> Option<Self> {
+        let titles: Vec<_> = titles.iter().map(|title| Title::new(title)).collect();
+        let plane = [*matching(&titles, X).first()?, *matching(&titles, Y).first()?];
+        Some(Self { titles, plane })
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.titles.len()
+    }
+
+    /// Whether `row` has numbers where this header puts x and y.
+    pub(super) fn fits(&self, row: &Row) -> bool {
+        self.plane.iter().all(|&column| is_number(row.cell(column)))
+    }
+
+    pub(super) fn has_only_known_titles(&self) -> bool {
+        let known = [ID, X, Y, Z, ROLE].concat().concat();
+        self.titles.iter().all(|title| known.contains(&title.name.as_str()))
+    }
+
+    pub(super) fn columns(&self) -> Result<Columns, Error> {
+        let mut axes = Vec::new();
+        for meaning in [X, Y, Z] {
+            if let Some(column) = self.find(meaning)? {
+                axes.push(Axis { column, unit: self.titles[column].unit()? });
+            }
+        }
+        Ok(Columns { id: self.find(ID)?, axes, role: self.find(ROLE)?, width: self.width() })
+    }
+
+    fn find(&self, meaning: Titles) -> Result<Option<usize>, Error> {
+        match matching(&self.titles, meaning)[..] {
+            [] => Ok(None),
+            [column] => Ok(Some(column)),
+            [one, other, ..] => {
+                let [one, other] = [one, other].map(|column| quoted(&self.titles[column].text));
+                let message = format!("both {one} and {other} may be the {}", meaning[0][0]);
+                Err(Error::new(message).remedy("rename or remove one of these columns"))
+            }
+        }
+    }
+}
+
+pub(super) fn names_degrees(row: &Row) -> bool {
+    let titles: Vec<_> = row.cells().map(Title::new).collect();
+    matching(&titles, DEGREES).len() >= 2
+}
+
+/// The columns that have a title from the best group that any has.
+fn matching(titles: &[Title], meaning: Titles) -> Vec<usize> {
+    let columns = |group: &&[&str]| -> Vec<_> {
+        (0..titles.len()).filter(|&column| group.contains(&titles[column].name.as_str())).collect()
+    };
+    meaning.iter().map(columns).find(|found| !found.is_empty()).unwrap_or_default()
+}
+
+impl Title {
+    fn new(text: &str) -> Self {
+        let lower = text.to_lowercase();
+        let (outside, bracketed) = lower.split_once(['(', '[']).unwrap_or((&lower, ""));
+        let (units, name): (Vec<_>, Vec<_>) =
+            words(outside).partition(|word| Unit::named(word).is_some());
+        let unit = words(bracketed).last().or(units.last().copied()).or_else(|| {
+            // Inches, whose name is also a filler.
+            bracketed.starts_with("in").then_some("in")
+        });
+        Self { text: text.into(), name: name.concat(), unit: unit.map(String::from) }
+    }
+
+    fn unit(&self) -> Result<Unit, Error> {
+        self.unit.as_deref().map_or(Some(Unit::METRE), Unit::named).ok_or_else(|| {
+            Error::new(format!("unknown unit in {}", quoted(&self.text)))
+                .remedy("give lengths in m, cm, mm, km or ft")
+        })
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|letter: char| !letter.is_alphanumeric());
+    words.filter(|word| !word.is_empty() && !FILLERS.contains(word))
+}

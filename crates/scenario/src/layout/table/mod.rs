@@ -1,0 +1,130 @@
+//! Tables of positions, as spreadsheets, scripts and people write them.
+
+mod columns;
+mod numbers;
+mod rows;
+mod shape;
+
+use motewatch_base::Point;
+
+use self::numbers::{Coordinates, is_number};
+use self::rows::{Row, Rows};
+use self::shape::{ADD_A_HEADER, Shape};
+use super::{Entry, Input, Roster};
+use crate::names::Identity;
+use crate::wording::{self, grouped, quoted};
+use crate::{Error, limits};
+
+/// Roles, in lower case and without spaces or punctuation.
+const SINK_ROLES: &str =
+    "sink base basestation bs root gateway borderrouter coordinator server true yes 1";
+const SENSOR_ROLES: &str = "sensor mote node router relay client source leaf normal false no 0";
+
+pub(super) fn read(input: Input<'_>) -> Result<Roster<'_>, Error> {
+    check_line_lengths(input)?;
+    let Some(shape) = Shape::of(input)? else { return Ok(Roster::new(input)) };
+    let (mut rows, mut row) = (Rows::new(input.text, shape.separator), Row::default());
+    let coordinates = Coordinates::new(input, shape.separator);
+    let mut table = Table { input, shape, coordinates, roster: Roster::new(input) };
+    while rows.read(&mut row) {
+        if row.has_open_quote(input.text) {
+            let error = Error::new("a quote on this line is never closed");
+            return Err(input.blame(row.span, error.remedy("close it, or remove it")));
+        }
+        if row.span.start >= table.shape.start && !row.is_comment {
+            table.add(&row)?;
+        }
+    }
+    table.coordinates.finish()?;
+    Ok(table.roster)
+}
+
+fn check_line_lengths(input: Input) -> Result<(), Error> {
+    let mut start = 0;
+    for line in input.text.as_bytes().split(|byte| matches!(byte, b'\n' | b'\r')) {
+        if line.len() > limits::LINE_BYTES {
+            let limit = grouped(limits::LINE_BYTES);
+            let error = Error::new(format!("this line is longer than {limit} bytes"))
+                .remedy("a layout is a table in plain text, with a line for each mote");
+            return Err(input.blame(start..start + 1, error));
+        }
+        start += line.len() + 1;
+    }
+    Ok(())
+}
+
+struct Table<'a> {
+    input: Input<'a>,
+    shape: Shape,
+    coordinates: Coordinates<'a>,
+    roster: Roster<'a>,
+}
+
+impl Table<'_> {
+    fn add(&mut self, row: &Row) -> Result<(), Error> {
+        self.check_pattern(row)?;
+        let mut position = [0.0; 3];
+        for (at, (axis, name)) in self.shape.columns.axes.iter().zip(["x", "y", "z"]).enumerate() {
+            position[at] = axis.unit.to_metres(self.coordinates.read(row, axis.column, name)?);
+        }
+        let [x, y, z] = position;
+        let id = self.shape.columns.id.map(|column| row.cell(column).to_owned());
+        if id.as_deref() == Some("") {
+            let error = Error::new("this row has no id").remedy("give every mote one");
+            return Err(self.input.blame(row.span.clone(), error));
+        }
+        let is_sink = self.is_sink(row)?;
+        self.roster.add(Entry { id, position: Point { x, y, z }, is_sink, span: row.span.clone() })
+    }
+
+    /// Refuses a row whose cells may have slipped into other columns.
+    fn check_pattern(&self, row: &Row) -> Result<(), Error> {
+        let Shape { columns, has_header, .. } = &self.shape;
+        let is_too_wide = row.len() > columns.width;
+        let error = if *has_header && is_too_wide {
+            let (cells, titles) = (row.len(), columns.width);
+            Error::new(format!("this row has {cells} cells, but the header has {titles}"))
+                .remedy("name every column, and put quotes round a cell that holds the separator")
+        } else if !has_header && (is_too_wide || self.strays_from_the_first(row)) {
+            Error::new("cannot tell what the cells of this row hold").remedy(ADD_A_HEADER)
+        } else {
+            return Ok(());
+        };
+        Err(self.input.blame(row.span.clone(), error))
+    }
+
+    /// With no header, only the likeness of the rows shows that they were understood.
+    fn strays_from_the_first(&self, row: &Row) -> bool {
+        let first_id = self.roster.entries.first().and_then(|entry| entry.id.as_deref());
+        self.shape.columns.role.is_some_and(|column| is_number(row.cell(column)))
+            || first_id.is_some_and(|first| {
+                Identity::of(first).is_number() != Identity::of(row.cell(0)).is_number()
+            })
+    }
+
+    fn is_sink(&mut self, row: &Row) -> Result<bool, Error> {
+        let Some(column) = self.shape.columns.role else { return Ok(false) };
+        let cell = row.cell(column);
+        let role = cell.replace(|letter: char| !letter.is_alphanumeric(), "").to_lowercase();
+        let is_among = |roles: &str| roles.split(' ').any(|known| known == role);
+        if role.is_empty() || is_among(SENSOR_ROLES) {
+            return Ok(false);
+        }
+        if is_among(SINK_ROLES) {
+            return Ok(true);
+        }
+        if role.len() <= 5 && strsim::osa_distance(&role, "sink") == 1 {
+            let error = wording::unknown("role", cell, &["sink", "sensor"]);
+            return Err(self.input.blame(row.cell_span(column, self.input.text), error));
+        }
+        if self.roster.warnings.is_empty() {
+            self.roster.warnings.push(format!(
+                "{}:{}: unknown role {}; a mote with any role but `sink` is an ordinary sensor",
+                self.input.name,
+                self.input.line(&row.span),
+                quoted(cell)
+            ));
+        }
+        Ok(false)
+    }
+}

@@ -1,0 +1,148 @@
+//! Splits a table into rows and cells, which know their place in the file.
+
+use std::borrow::Cow;
+use std::io::Cursor;
+use std::ops::Range;
+
+use csv::{Reader, ReaderBuilder, StringRecord};
+
+const COMMENT_MARKS: [&str; 3] = ["#", "%", "//"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub(super) enum Separator {
+    Tab = b'\t',
+    Semicolon = b';',
+    Bar = b'|',
+    Comma = b',',
+    /// Any run of spaces and tabs.
+    Blanks = b' ',
+}
+
+impl Separator {
+    /// Those that are least likely to occur inside a cell come first.
+    pub(super) const ALL: [Self; 5] =
+        [Self::Tab, Self::Semicolon, Self::Bar, Self::Comma, Self::Blanks];
+
+    pub(super) fn occurs_in(self, text: &str) -> bool {
+        text.contains(self as u8 as char) || self == Self::Blanks && text.contains('\t')
+    }
+}
+
+/// A row that is not empty. Its cells are trimmed, and the empty ones at its end are left off.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Row {
+    cells: StringRecord,
+    pub(super) span: Range<usize>,
+    pub(super) is_comment: bool,
+}
+
+impl Row {
+    pub(super) fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    pub(super) fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).unwrap_or_default()
+    }
+
+    pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter()
+    }
+
+    /// Where a cell stands in the file's `text`; the whole row if it is empty or has escapes.
+    pub(super) fn cell_span(&self, column: usize, text: &str) -> Range<usize> {
+        let found = self.cells().take(column + 1).try_fold(self.span.start..self.span.start, {
+            |previous, cell| {
+                let start = previous.end + text[previous.end..self.span.end].find(cell)?;
+                Some(start..start + cell.len())
+            }
+        });
+        found.filter(|_| !self.cell(column).is_empty()).unwrap_or(self.span.clone())
+    }
+
+    /// Whether a quote that is never closed has swallowed the lines after it.
+    pub(super) fn has_open_quote(&self, text: &str) -> bool {
+        let raw = &text[self.span.clone()];
+        raw.contains(['\n', '\r']) && raw.matches('"').count() % 2 == 1
+    }
+}
+
+pub(super) struct Rows<'a> {
+    text: &'a str,
+    separator: Separator,
+    reader: Reader<Cursor<Cow<'a, [u8]>>>,
+    record: StringRecord,
+}
+
+impl<'a> Rows<'a> {
+    pub(super) fn new(text: &'a str, separator: Separator) -> Self {
+        let bytes = match separator {
+            Separator::Blanks => Cow::Owned(text.replace('\t', " ").into_bytes()),
+            _ => Cow::Borrowed(text.as_bytes()),
+        };
+        let mut builder = ReaderBuilder::new();
+        builder.delimiter(separator as u8).has_headers(false).flexible(true);
+        let reader = builder.from_reader(Cursor::new(bytes));
+        Self { text, separator, reader, record: StringRecord::new() }
+    }
+
+    /// Reads the next row into `row`, whose memory is reused. False at the end.
+    pub(super) fn read(&mut self, row: &mut Row) -> bool {
+        loop {
+            let start = self.offset();
+            // Flexible records of valid UTF-8 in memory leave the reader no way to fail.
+            if !self.reader.read_record(&mut self.record).unwrap_or(false) {
+                return false;
+            }
+            let raw = self.text[start..self.offset()].trim_end();
+            let content = raw.trim_start();
+            row.span = start + raw.len() - content.len()..start + raw.len();
+            row.is_comment = without_comment_mark(content).is_some();
+            self.tidy_into(row);
+            if row.len() > 0 {
+                return true;
+            }
+        }
+    }
+
+    fn offset(&self) -> usize {
+        self.text.floor_char_boundary(self.reader.position().byte() as usize)
+    }
+
+    fn tidy_into(&self, row: &mut Row) {
+        row.cells.clear();
+        let mut filled = 0;
+        for (column, cell) in self.record.iter().enumerate() {
+            let mut cell = cell.trim();
+            if self.separator == Separator::Blanks {
+                if !row.is_comment && cell.starts_with('#') {
+                    break;
+                }
+                if cell.is_empty() {
+                    continue;
+                }
+            } else if column + 1 == self.record.len() {
+                cell = cell.split_once(" # ").map_or(cell, |(value, _)| value.trim_end());
+            }
+            row.cells.push_field(unquoted(cell));
+            if !cell.is_empty() {
+                filled = row.cells.len();
+            }
+        }
+        row.cells.truncate(filled);
+    }
+}
+
+/// What follows the mark, if `text` is a comment.
+pub(super) fn without_comment_mark(text: &str) -> Option<&str> {
+    // A spreadsheet's #N/A or #REF! stands where a value should, and must not pass for a comment.
+    let is_failed_formula = ["#N/A", "#REF!", "#VALUE!"].iter().any(|code| text.starts_with(code));
+    COMMENT_MARKS.iter().find_map(|mark| text.strip_prefix(mark)).filter(|_| !is_failed_formula)
+}
+
+/// The reader leaves single quotes, and double ones that follow a space.
+fn unquoted(cell: &str) -> &str {
+    let inside = |quote| cell.strip_prefix(quote)?.strip_suffix(quote);
+    inside('"').or_else(|| inside('\'')).map_or(cell, str::trim)
+}

@@ -1,0 +1,19 @@
+//! The sizes past which input is refused. `docs/scenarios.md` states each.
+
+pub(crate) const SCENARIO_MEGABYTES: u64 = 1;
+pub(crate) const LAYOUT_MEGABYTES: u64 = 256;
+/// Of one line of a table.
+pub(crate) const LINE_BYTES: usize = 65_536;
+
+pub(crate) const MOTES: u32 = 2_000_000;
+pub(crate) const ATTACK_BLOCKS: usize = 1_000;
+pub(crate) const FALSE_ADDRESSES: u64 = 2_000_000;
+/// In metres from the origin, which leaves room for map grids such as UTM.
+pub(crate) const COORDINATE: f64 = 1e9;
+
+pub(crate) const LINKS: u64 = 100_000_000;
+pub(crate) const NEIGHBOURS: usize = 5_000;
+/// Pairs of radios that sense each other, which the medium must hold in memory.
+pub(crate) const SENSING_PAIRS: u64 = 250_000_000;
+/// Pairs that the kindest shadowing would let sense each other, which the medium must examine.
+pub(crate) const PAIRS_WITHIN_HORIZON: u64 = 2_000_000_000;
