@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
+use crate::error::line_number;
 use crate::{Error, overrides};
 
 /// Keys are dotted, as in `attack.0.count`.
@@ -92,9 +93,11 @@ impl<'a> Document<'a> {
 
 fn syntax_error(error: &toml::de::Error, name: &str, text: &str) -> Error {
     let span = error.span().unwrap_or_default();
-    let line = text[..text.floor_char_boundary(span.start)].rsplit('\n').next().unwrap_or_default();
+    let line = text.lines().nth(line_number(text, span.start) - 1).unwrap_or_default();
     let remedy = if error.message().contains("duplicate") {
         "give each key and table once; only `[[attack]]`, in double brackets, may repeat"
+    } else if line.contains('\u{a0}') {
+        "this line has a no-break space, as pasted text may; type an ordinary one"
     } else if line.contains('"') && line.contains('\\') {
         "write a path with forward slashes, or in 'single quotes'"
     } else {

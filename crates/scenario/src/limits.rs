@@ -4,6 +4,8 @@ pub(crate) const SCENARIO_MEGABYTES: u64 = 1;
 pub(crate) const LAYOUT_MEGABYTES: u64 = 256;
 /// Of one line of a table.
 pub(crate) const LINE_BYTES: usize = 65_536;
+/// Of the comments above a table.
+pub(crate) const PREAMBLE_BYTES: usize = 250_000;
 
 pub(crate) const MOTES: u32 = 2_000_000;
 pub(crate) const ATTACK_BLOCKS: usize = 1_000;

@@ -25,17 +25,19 @@ pub(crate) enum Identity<'a> {
 
 impl<'a> Identity<'a> {
     pub(crate) fn of(id: &'a str) -> Self {
-        // Spreadsheets and data frames write 7 as 7.0.
-        let whole = match id.split_once('.') {
-            Some((whole, zeros)) if zeros.bytes().all(|digit| digit == b'0') => whole,
-            _ => id,
-        };
-        whole.parse().map(Self::Number).ok().or_else(|| eui64(id)).unwrap_or(Self::Word(id))
+        let number = without_zero_fraction(id).parse().map(Self::Number);
+        number.ok().or_else(|| eui64(id)).unwrap_or(Self::Word(id))
     }
 
     pub(crate) fn is_number(self) -> bool {
         matches!(self, Self::Number(_))
     }
+}
+
+/// Spreadsheets and data frames write the id 7 as 7.0.
+pub(crate) fn without_zero_fraction(id: &str) -> &str {
+    let whole = id.trim_end_matches('0').strip_suffix('.');
+    whole.filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(id)
 }
 
 fn eui64(id: &str) -> Option<Identity<'static>> {

@@ -45,7 +45,7 @@ pub(super) struct Unit {
 impl Unit {
     pub(super) const METRE: Self = Self { count: 1.0, metres: 1.0 };
 
-    pub(super) fn named(word: &str) -> Option<Self> {
+    fn named(word: &str) -> Option<Self> {
         UNITS.iter().find(|(spellings, _)| spellings.contains(&word)).map(|(_, unit)| *unit)
     }
 
@@ -92,6 +92,21 @@ impl Header {
 
     pub(super) fn width(&self) -> usize {
         self.titles.len()
+    }
+
+    /// Takes the units from `row`, if that is what it has under x and y.
+    pub(super) fn adopt_units(&mut self, row: &Row) -> bool {
+        let unit = |column| {
+            let title = Title::new(row.cell(column));
+            title.unit.filter(|_| title.name.is_empty())
+        };
+        let has_units = self.plane.iter().all(|&column| unit(column).is_some());
+        if has_units {
+            for (column, title) in self.titles.iter_mut().enumerate() {
+                title.unit = unit(column).or(title.unit.take());
+            }
+        }
+        has_units
     }
 
     /// Whether `row` has numbers where this header puts x and y.

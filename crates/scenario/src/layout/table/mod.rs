@@ -11,7 +11,7 @@ use self::numbers::{Coordinates, is_number};
 use self::rows::{Row, Rows};
 use self::shape::{ADD_A_HEADER, Shape};
 use super::{Entry, Input, Roster};
-use crate::names::Identity;
+use crate::names::{Identity, without_zero_fraction};
 use crate::wording::{self, grouped, quoted};
 use crate::{Error, limits};
 
@@ -19,6 +19,8 @@ use crate::{Error, limits};
 const SINK_ROLES: &str =
     "sink base basestation bs root gateway borderrouter coordinator server true yes 1";
 const SENSOR_ROLES: &str = "sensor mote node router relay client source leaf normal false no 0";
+/// What spreadsheets put in the id column of a last row.
+const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
 
 pub(super) fn read(input: Input<'_>) -> Result<Roster<'_>, Error> {
     check_line_lengths(input)?;
@@ -68,13 +70,21 @@ impl Table<'_> {
             position[at] = axis.unit.to_metres(self.coordinates.read(row, axis.column, name)?);
         }
         let [x, y, z] = position;
-        let id = self.shape.columns.id.map(|column| row.cell(column).to_owned());
-        if id.as_deref() == Some("") {
-            let error = Error::new("this row has no id").remedy("give every mote one");
-            return Err(self.input.blame(row.span.clone(), error));
-        }
+        let id = self.shape.columns.id.map(|column| self.id(row, column)).transpose()?;
         let is_sink = self.is_sink(row)?;
         self.roster.add(Entry { id, position: Point { x, y, z }, is_sink, span: row.span.clone() })
+    }
+
+    fn id(&self, row: &Row, column: usize) -> Result<String, Error> {
+        let id = row.cell(column);
+        let error = if id.is_empty() {
+            Error::new("this row has no id").remedy("give every mote one")
+        } else if SUMMARIES.iter().any(|word| id.trim_end_matches(':').eq_ignore_ascii_case(word)) {
+            Error::new("this row looks like a summary, not a mote").remedy("remove it")
+        } else {
+            return Ok(without_zero_fraction(id).into());
+        };
+        Err(self.input.blame(row.span.clone(), error))
     }
 
     /// Refuses a row whose cells may have slipped into other columns.

@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
-const COMMENT_MARKS: [&str; 3] = ["#", "%", "//"];
+/// The last is the fence round a table that was pasted from Markdown.
+const COMMENT_MARKS: [&str; 4] = ["#", "%", "//", "```"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]

@@ -5,6 +5,7 @@ use super::numbers::{is_number, parse};
 use super::rows::{Row, Rows, Separator, without_comment_mark};
 use crate::layout::Input;
 use crate::names::Identity;
+use crate::wording::grouped;
 use crate::{Error, limits};
 
 /// How many rows, besides comments, are examined.
@@ -28,15 +29,21 @@ struct Head {
 impl Shape {
     /// `None` if the file has nothing but comments.
     pub(super) fn of(input: Input) -> Result<Option<Self>, Error> {
-        let text = &input.text[..input.text.floor_char_boundary(2 * limits::LINE_BYTES)];
+        let text = &input.text[..input.text.floor_char_boundary(limits::PREAMBLE_BYTES)];
         let separators = Separator::ALL.into_iter().filter(|separator| separator.occurs_in(text));
         let heads: Vec<_> = separators.map(|separator| Head::read(text, separator)).collect();
 
+        if text.len() < input.text.len() && heads.iter().all(|head| head.content().next().is_none())
+        {
+            let limit = grouped(limits::PREAMBLE_BYTES);
+            let error = Error::new(format!("there are no motes in the first {limit} bytes"));
+            return Err(error.remedy("shorten the comments").in_file(input.name));
+        }
         // A header that the next row belies is still better than none: the error will say more.
         for must_fit in [true, false] {
             for head in &heads {
                 if let Some((at, header)) = head.find_header(must_fit) {
-                    return head.shape_below(at, &header, input).map(Some);
+                    return head.shape_below(at, header, input).map(Some);
                 }
             }
         }
@@ -120,13 +127,14 @@ impl Head {
         titles
     }
 
-    fn shape_below(&self, at: usize, header: &Header, input: Input) -> Result<Shape, Error> {
+    fn shape_below(&self, at: usize, mut header: Header, input: Input) -> Result<Shape, Error> {
         if let Some(row) = self.rows[..at].iter().find(|row| !row.is_comment && header.fits(row)) {
             let error = Error::new("this row looks like a mote, but stands above the header")
                 .remedy("move it below, or make it a comment with `#`");
             return Err(input.blame(row.span.clone(), error));
         }
-        let span = self.rows[at].span.clone();
+        let units = self.rows.get(at + 1).filter(|row| header.adopt_units(row));
+        let span = units.unwrap_or(&self.rows[at]).span.clone();
         let columns = header.columns().map_err(|error| input.blame(span.clone(), error))?;
         Ok(Shape { separator: self.separator, columns, start: span.end, has_header: true })
     }
