@@ -1,0 +1,30 @@
+use crate::{LAID_OUT, accepted, load_with};
+
+#[test]
+fn doubtful_scenarios_get_a_warning_for_each_doubt() {
+    let scenario = format!("{LAID_OUT}[[attack]]\nkind = 'blackhole'");
+    let bursts = ["attack.0.on=1m", "attack.0.off=20m", "traffic.start=12m"];
+    let cases: [(&[&str], &[&str]); 9] = [
+        (&[], &[]),
+        (&["radio.range=30"], &["9 of 10 motes cannot reach a sink"]),
+        (&["duration=10m"], &["the blackhole attack never starts"]),
+        (&["traffic.stop=10m"], &["no traffic while the blackhole attack is on"]),
+        (&["traffic.start=20m", "attack.0.stop=20m"], &["no traffic while"]),
+        (&["traffic.start=1h"], &["traffic never starts", "no traffic while"]),
+        (&[&bursts[..], &["traffic.stop=31m"]].concat(), &["no traffic while"]),
+        (&[&bursts[..], &["traffic.stop=32m"]].concat(), &[]),
+        (&["field.degree=2"], &["denser near the sinks"]),
+    ];
+    for (overrides, phrases) in cases {
+        let warnings = accepted(&scenario, overrides).warnings;
+        let all_said = warnings.iter().zip(phrases).all(|(text, phrase)| text.contains(phrase));
+        assert!(all_said && warnings.len() == phrases.len(), "{overrides:?}: {warnings:?}");
+    }
+}
+
+#[test]
+fn a_role_that_has_no_effect_gets_a_warning() {
+    let layout = b"id,x,y,role\n1,0,0,sink\n2,1,1,attacker\n";
+    let warnings = load_with(LAID_OUT, layout, &[]).unwrap().warnings;
+    assert!(warnings[0].contains("motes.csv:3: unknown role `attacker`"), "{warnings:?}");
+}
