@@ -39,6 +39,8 @@ pub enum Message {
         news: News,
         hops_left: u8,
     },
+    /// To a mote that sends over a link which this one has cut as a tunnel.
+    Severed,
     /// To the base: where should this agent go next?
     WhereTo {
         agent: u32,

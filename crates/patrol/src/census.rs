@@ -7,7 +7,7 @@ const CAPACITY: usize = 512;
 
 /// Whether a link this good cannot be this long. Shadowing lets a faint signal come from afar.
 pub(crate) fn is_distant(map_hops: u8, margin: f32) -> bool {
-    map_hops >= 3 && margin >= 2.0
+    (map_hops >= 3 && margin >= 2.0) || (map_hops >= 2 && margin >= 3.0)
 }
 
 #[derive(Debug, Default)]
@@ -26,6 +26,8 @@ pub(crate) struct Acquaintance {
     /// First heard after the census closed.
     pub(crate) stranger: bool,
     pub(crate) greeted: bool,
+    /// It has addressed a frame to this mote.
+    pub(crate) is_client: bool,
     pub(crate) standing: Option<Standing>,
     /// How many times running the base has not known it.
     pub(crate) unregistered: u8,
@@ -48,7 +50,7 @@ impl Acquaintance {
 impl Census {
     /// Returns what is known of the sender, unless there is no room to know it.
     #[inline]
-    pub(crate) fn hear(&mut self, address: Address, margin: i16) -> Option<&Acquaintance> {
+    pub(crate) fn hear(&mut self, address: Address, margin: i16) -> Option<&mut Acquaintance> {
         let index = match self.position(address) {
             Ok(index) => index,
             Err(_) if self.entries.len() == CAPACITY => return None,
@@ -60,6 +62,7 @@ impl Census {
                     samples: 0,
                     stranger,
                     greeted: false,
+                    is_client: false,
                     standing: None,
                     unregistered: 0,
                 };
@@ -106,6 +109,10 @@ impl Census {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Acquaintance> {
         self.entries.iter()
+    }
+
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Acquaintance> {
+        self.entries.iter_mut()
     }
 
     fn position(&self, address: Address) -> Result<usize, usize> {

@@ -33,7 +33,7 @@ pub struct Features {
     pub watched: u8,
     /// How many of those it is known not to have passed on.
     pub dropped: u8,
-    /// In how many of the last 8 windows it claimed a rank no worse than its own next hop's.
+    /// In how many windows running it has claimed a rank no worse than its own next hop's.
     pub rank_offences: u8,
     /// It was not heard while the network was being set up.
     pub stranger: bool,

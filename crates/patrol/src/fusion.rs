@@ -48,8 +48,9 @@ impl Limits {
         let unknown =
             if row.greeted { 0.0 } else { f32::from(row.unregistered) / self.unregistered };
         let flooding = row.hello_rate / self.hello_rate;
-        // Through a tunnel, an honest mote seems to drop what the tunnel drops.
-        let is_relay = row.map_hops.is_some() && !row.sink && !row.stranger;
+        // Through a tunnel, an honest mote seems to drop what the tunnel drops; and a faint one can
+        // go unheard until its sequence number has gone all the way round.
+        let is_relay = row.map_hops.is_some() && !row.sink && !row.stranger && row.margin >= 0.0;
         let misrouting = if is_relay {
             (f32::from(row.dropped) / self.dropped)
                 .max(f32::from(row.rank_offences) / self.rank_offences)
@@ -59,7 +60,7 @@ impl Limits {
         let alarm = unknown.max(flooding).max(misrouting);
         match row.map_hops {
             Some(hops) if alarm < 1.0 && row.stranger && is_distant(hops, row.margin) => {
-                Finding { score: score(f32::from(hops) / 2.0), blame: Blame::Link }
+                Finding { score: score(f32::from(hops) / 1.5), blame: Blame::Link }
             }
             _ => Finding { score: score(alarm), blame: Blame::Subject },
         }

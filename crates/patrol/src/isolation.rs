@@ -4,11 +4,14 @@ use motewatch_base::{Address, Span};
 use motewatch_mote::ids::{Message, News, Subject};
 use motewatch_mote::{GuardContext, IdsEvent, Request, Way};
 
+use crate::base::FAR_HOPS;
 use crate::census::{Census, is_distant};
 use crate::mail::{Mail, To, address_bytes, room};
 
 /// How often a notice is passed on by motes that have never heard its subject.
 const NOTICE_HOPS: u8 = 1;
+/// What it counts for against a stranger's link that it carries traffic.
+const USE_AS_PROOF_DB: f32 = 2.5;
 const NOTICE_SPREAD: Span = Span::secs(1);
 
 #[derive(Debug)]
@@ -22,11 +25,13 @@ pub(crate) struct Isolation {
     cut: Vec<Address>,
     /// It has been told of a tunnel nearby.
     pub(crate) wary: bool,
+    /// It has been told that it is isolated itself.
+    pub(crate) outcast: bool,
 }
 
 impl Isolation {
     pub(crate) const fn new(own: Address, obeying: bool) -> Self {
-        Self { own, obeying, addresses: Vec::new(), cut: Vec::new(), wary: false }
+        Self { own, obeying, addresses: Vec::new(), cut: Vec::new(), wary: false, outcast: false }
     }
 
     pub(crate) fn covers(&self, address: Address) -> bool {
@@ -52,22 +57,47 @@ impl Isolation {
     ) {
         if !self.covers(other_end) {
             self.cut_link(cx, other_end);
-            self.wary = true;
             self.spread(cx, mail, News::Tunnel, NOTICE_HOPS);
         }
     }
 
-    /// A wary mote cuts its links to the strangers that the base places far away. It needs less
-    /// proof against its own parent, since only a lie would make so faint a link worth using.
-    pub(crate) fn cut_distant_links(&mut self, cx: &mut GuardContext, census: &Census) {
-        for stranger in census.iter().filter(|it| it.stranger) {
-            let margin =
-                if cx.parent == Some(stranger.address) { f32::MAX } else { stranger.margin };
-            if stranger.map_hops().is_some_and(|hops| is_distant(hops, margin))
-                && !self.covers(stranger.address)
-            {
-                self.cut_link(cx, stranger.address);
+    /// A wary mote cuts its links to the strangers that the base places far away, and tells those
+    /// that go on using them. A link that carries traffic needs less proof, since only a lie would
+    /// make a faint one worth using.
+    pub(crate) fn review_links(
+        &mut self,
+        cx: &mut GuardContext,
+        mail: &mut Mail,
+        census: &mut Census,
+    ) {
+        for stranger in census.iter_mut().filter(|it| it.stranger) {
+            let (address, is_client) = (stranger.address, stranger.is_client);
+            let is_used = is_client || cx.parent == Some(address);
+            let (far, margin) = if is_used {
+                (FAR_HOPS - 1, stranger.margin + USE_AS_PROOF_DB)
+            } else {
+                (FAR_HOPS, stranger.margin)
+            };
+            if stranger.map_hops().is_some_and(|hops| hops >= far || is_distant(hops, margin)) {
+                self.cut_link(cx, address);
             }
+            if is_client && self.obeying && self.cut.contains(&address) {
+                stranger.is_client = false;
+                mail.post_within(
+                    cx.now,
+                    NOTICE_SPREAD,
+                    To::Way(Way::Neighbour(address)),
+                    Message::Severed,
+                );
+            }
+        }
+    }
+
+    pub(crate) fn cut_link(&mut self, cx: &mut GuardContext, other_end: Address) {
+        self.wary = true;
+        if !self.covers(other_end) {
+            self.cut.push(other_end);
+            self.enforce(cx, Subject::Link(self.own, other_end), other_end);
         }
     }
 
@@ -91,6 +121,7 @@ impl Isolation {
     ) {
         let onward = match news {
             News::Isolated(mut addresses) => {
+                self.outcast |= addresses.contains(&self.own);
                 addresses.retain(|&address| {
                     self.isolate(cx, address) && (hops_left > 0 || census.get(address).is_some())
                 });
@@ -114,11 +145,6 @@ impl Isolation {
                 Message::Notice { news, hops_left },
             );
         }
-    }
-
-    fn cut_link(&mut self, cx: &mut GuardContext, other_end: Address) {
-        self.cut.push(other_end);
-        self.enforce(cx, Subject::Link(self.own, other_end), other_end);
     }
 
     fn enforce(&self, cx: &mut GuardContext, subject: Subject, neighbour: Address) {

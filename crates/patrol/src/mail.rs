@@ -6,7 +6,7 @@ use motewatch_base::{Address, Content, Frame, Packet, Rank, Route, Span, Stream,
 use motewatch_mote::Way;
 use motewatch_mote::ids::{Letter, Message};
 
-const FIRST_WAIT: Span = Span::secs(6);
+const FIRST_WAIT: Span = Span::secs(10);
 const MOST_DOUBLINGS: u8 = 5;
 
 #[derive(Clone, Debug)]

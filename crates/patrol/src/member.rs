@@ -18,11 +18,11 @@ use crate::settings::{IdsSettings, Monitors};
 
 const BEACONS: u64 = 3;
 const BEACON_PERIOD: Span = Span::secs(10);
-/// Registrations are spread over this long after the last beacon.
-const REGISTRATION_PERIOD: Span = Span::secs(25);
+/// Registrations are spread over this long, or they would swamp the motes around a sink.
+const REGISTRATION_PERIOD: Span = Span::secs(60);
 const QUERY_PERIOD: Span = Span::secs(10);
 /// Their answers must fit a frame that has a long source route.
-const ADDRESSES_PER_QUERY: usize = 8;
+const ADDRESSES_PER_QUERY: usize = 10;
 const BULLETIN_PERIOD: Span = Span::minutes(10);
 
 /// What every mote's IDS is installed with.
@@ -97,7 +97,7 @@ impl Member {
                         Message::Beacon,
                     );
                 }
-                cx.now + BEACON_PERIOD * BEACONS + mail.random.within(REGISTRATION_PERIOD)
+                cx.now + BEACON_PERIOD * (BEACONS + 1)
             }
             Stage::Greeting { until } if cx.now < until => until,
             Stage::Greeting { .. }
@@ -108,14 +108,17 @@ impl Member {
             Stage::Greeting { .. } => {
                 let mut neighbours = census.close();
                 neighbours.truncate(room(*address, &Way::ToBase) / (address_bytes(*address) + 1));
+                let at = cx.now + mail.random.within(REGISTRATION_PERIOD);
                 mail.insist(
-                    cx.now,
+                    at,
                     To::BASE,
                     Message::Register { parent: cx.parent, neighbours },
                     u8::MAX,
                 );
                 self.stage = Stage::Enrolled;
                 if self.system.settings.monitors == Monitors::All {
+                    self.query_at =
+                        cx.now + REGISTRATION_PERIOD + mail.random.within(REGISTRATION_PERIOD);
                     let post =
                         self.post.insert(Box::new(Post::new(&self.system, &mut self.office)));
                     post.host.settle(Agent::new(0, self.system.detector.knowledge()));
@@ -149,14 +152,29 @@ impl Member {
         }
         if cx.now >= self.query_at {
             if isolation.wary {
-                isolation.cut_distant_links(cx, census);
+                isolation.review_links(cx, mail, census);
             }
             let doubtful =
                 census.iter().filter(|it| it.is_in_doubt() && (monitoring || it.stranger));
+            let mut doubtful: Vec<_> =
+                doubtful.filter(|it| !isolation.covers(it.address)).collect();
+            // One query a round: first the least asked about, then those that carry traffic, then the loudest.
+            doubtful.sort_by_key(|it| {
+                (
+                    it.unregistered / 3,
+                    !(it.is_client || cx.parent == Some(it.address)),
+                    -it.margin as i16,
+                )
+            });
             let doubtful: Vec<_> =
-                doubtful.map(|it| it.address).filter(|it| !isolation.covers(*it)).collect();
-            for some in doubtful.chunks(ADDRESSES_PER_QUERY).take(4) {
-                mail.post_within(cx.now, QUERY_PERIOD / 2, To::BASE, Message::Query(some.to_vec()));
+                doubtful.iter().take(ADDRESSES_PER_QUERY).map(|it| it.address).collect();
+            if !doubtful.is_empty() {
+                mail.post_within(
+                    cx.now,
+                    QUERY_PERIOD / 2,
+                    To::BASE,
+                    Message::Query(doubtful.clone()),
+                );
             }
             self.idle_queries = self.idle_queries.saturating_add(u8::from(!doubtful.is_empty()));
             self.query_at = cx.now + QUERY_PERIOD * (1 << (self.idle_queries / 3).min(4));
@@ -187,8 +205,10 @@ impl Guard for Member {
         if frame.source == *address {
             return;
         }
-        let sender = census.hear(frame.source, rssi.margin_over(self.system.sensitivity));
-        if let Some((monitor, sender)) = monitor.zip(sender) {
+        let margin = rssi.margin_over(self.system.sensitivity);
+        let Some(sender) = census.hear(frame.source, margin) else { return };
+        sender.is_client |= frame.destination == *address;
+        if let Some(monitor) = monitor {
             monitor.hear(at, frame, !sender.stranger && !isolation.covers(frame.source));
         }
     }
@@ -225,12 +245,17 @@ impl Guard for Member {
                     .into_iter()
                     .for_each(|(address, standing)| census.learn(address, standing));
                 if isolation.wary {
-                    isolation.cut_distant_links(cx, census);
+                    isolation.review_links(cx, mail, census);
                 }
             }
             Message::Notice { news, hops_left } => {
-                isolation.handle_notice(cx, mail, census, news, hops_left)
+                isolation.handle_notice(cx, mail, census, news, hops_left);
+                // Its neighbours now refuse its frames, which it must not hold against them.
+                if let Some(post) = self.post.as_mut().filter(|_| isolation.outcast) {
+                    post.set_duty(cx, &self.system, false);
+                }
             }
+            Message::Severed => isolation.cut_link(cx, sender),
             Message::Bulletin(address) => {
                 isolation.isolate(cx, address);
                 self.bulletin_at = cx.now;

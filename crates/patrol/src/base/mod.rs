@@ -20,12 +20,12 @@ use crate::settings::Monitors;
 /// The base organises once registrations have paused for this long, but waits no longer than
 /// the second figure.
 const QUIET: Span = Span::secs(12);
-const LONGEST_WAIT: Span = Span::secs(60);
+const LONGEST_WAIT: Span = Span::secs(80);
 /// Appointments go out within this, and agents within as long again.
-const ROLL_OUT: Span = Span::secs(8);
+const ROLL_OUT: Span = Span::secs(15);
 const TRIES: u8 = 8;
 /// Greater distances on the map are all just "far".
-const FAR_HOPS: u32 = 5;
+pub(crate) const FAR_HOPS: u8 = 5;
 
 #[derive(Debug, Default)]
 pub(crate) struct Base {
@@ -177,7 +177,7 @@ impl Base {
     }
 
     fn standings(&self, asker: Place, addresses: &[Address]) -> Vec<(Address, Standing)> {
-        let mut search = self.map.hops_from(asker).take_while(|&(_, hops)| hops < FAR_HOPS);
+        let mut search = self.map.hops_from(asker).take_while(|&(_, hops)| hops < FAR_HOPS.into());
         let mut found = FxHashMap::default();
         let mut standing = |address| {
             let Some(place) = self.map.place_of(address) else { return Standing::Unregistered };
@@ -186,7 +186,7 @@ impl Base {
             {
                 found.insert(reached, hops);
             }
-            let hops = found.get(&place).copied().unwrap_or(FAR_HOPS) as u8;
+            let hops = found.get(&place).map_or(FAR_HOPS, |&hops| hops as u8);
             Standing::Registered { sink: self.map[place].is_sink, hops }
         };
         addresses.iter().map(|&address| (address, standing(address))).collect()

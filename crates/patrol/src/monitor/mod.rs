@@ -121,8 +121,8 @@ impl Monitor {
     fn check_claims(&mut self, at: Time, frame: &Frame, rank: Rank) {
         self.claims.retain(|&(made, claimant, next_hop, claimed)| {
             let is_fresh = at <= made + RANK_FRESHNESS;
-            if is_fresh && next_hop == frame.source && claimed <= rank && rank != Rank::INFINITE {
-                self.subjects.entry(claimant).or_default().rank_offences |= 1;
+            if is_fresh && next_hop == frame.source && rank != Rank::INFINITE {
+                self.subjects.entry(claimant).or_default().rank_checked(claimed > rank);
             }
             is_fresh && next_hop != frame.source
         });

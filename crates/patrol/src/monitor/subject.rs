@@ -17,8 +17,9 @@ pub(super) struct Subject {
     pub(super) watchdog: Watchdog,
     /// The last that it claimed.
     pub(super) rank: Option<Rank>,
-    /// A bit for each of the last windows, the current one lowest.
-    pub(super) rank_offences: u8,
+    /// The windows in which its rank was wrong, since it was last seen to be right.
+    rank_offences: u8,
+    offended_in_window: bool,
     last_hello: Time,
     hello_rate: f32,
     peak_hello_rate: f32,
@@ -45,6 +46,15 @@ impl Subject {
         }
     }
 
+    /// An honest rank is wrong only until news of the parent's arrives, so one right rank clears it.
+    pub(super) fn rank_checked(&mut self, is_right: bool) {
+        if is_right {
+            self.rank_offences = 0;
+        } else if !std::mem::replace(&mut self.offended_in_window, true) {
+            self.rank_offences = self.rank_offences.saturating_add(1);
+        }
+    }
+
     /// Sums up the current window and starts the next.
     pub(super) fn close_window(&mut self, known: &Acquaintance) -> Features {
         let features = Features {
@@ -53,14 +63,14 @@ impl Subject {
             hello_rate: std::mem::take(&mut self.peak_hello_rate),
             watched: self.watchdog.watched,
             dropped: self.watchdog.dropped(),
-            rank_offences: self.rank_offences.count_ones() as u8,
+            rank_offences: self.rank_offences,
             stranger: known.stranger,
             greeted: known.greeted,
             unregistered: known.unregistered,
             map_hops: known.map_hops(),
             sink: matches!(known.standing, Some(Standing::Registered { sink: true, .. })),
         };
-        self.rank_offences <<= 1;
+        self.offended_in_window = false;
         features
     }
 }

@@ -4,8 +4,8 @@ use motewatch_base::{Address, RplMessage, Span, Stream, Time};
 use rustc_hash::FxHashMap;
 
 /// Lets a change of parent settle before it is announced.
-const DELAY: Span = Span::secs(4);
-const ACK_WAIT: Span = Span::secs(8);
+const DELAY: Span = Span::secs(10);
+const ACK_WAIT: Span = Span::secs(15);
 const TRIES: u8 = 4;
 const REFRESH: Span = Span::minutes(30);
 const LIFETIME: Span = Span::minutes(120);

@@ -22,10 +22,16 @@ use crate::stack::Backhaul;
 
 /// How long a mote that has lost its last parent poisons its routes before it joins again.
 const HOLD_DOWN: Span = Span::secs(2);
+const CORRECTION_GAP: Span = Span::millis(200);
 const DIS_PERIOD: Span = Span::secs(20);
 const PROBE_PERIOD: Span = Span::secs(90);
-/// A rank that has drifted this far from the advertised one resets Trickle.
-const SIGNIFICANT_CHANGE: u16 = 2 * Rank::HOP;
+/// A rank that is this much better than the advertised one resets Trickle.
+const SIGNIFICANT_FALL: u16 = 2 * Rank::HOP;
+/// After a change of parent, a better one has to wait about this long. Otherwise the traffic that
+/// changes cause spoils the estimates and causes more changes.
+const SETTLING: Span = Span::secs(30);
+/// The time in which a higher rank reaches all of a mote's descendants.
+const PROPAGATION: Span = Span::secs(30);
 /// DAGMaxRankIncrease, which ends a count to infinity.
 const MAX_RANK_INCREASE: u16 = 8 * Rank::HOP;
 
@@ -36,7 +42,10 @@ pub(crate) struct Rpl {
     rank: Rank,
     version: u8,
     advertised_rank: Rank,
-    lowest_rank: Rank,
+    /// The lowest rank that a descendant may still be counting on, and when it was last held.
+    lowest_rank: (Rank, Time),
+    settled_at: Time,
+    correct_at: Time,
     candidates: Candidates,
     trickle: Trickle,
     announcer: Announcer,
@@ -65,7 +74,9 @@ impl Rpl {
             rank: Rank::INFINITE,
             version: 0,
             advertised_rank: Rank::INFINITE,
-            lowest_rank: Rank::INFINITE,
+            lowest_rank: (Rank::INFINITE, Time::ZERO),
+            settled_at: Time::ZERO,
+            correct_at: Time::ZERO,
             candidates: Candidates::default(),
             trickle: Trickle::STOPPED,
             announcer: Announcer::IDLE,
@@ -109,14 +120,20 @@ impl Rpl {
         let before = (self.parent, self.rank);
         self.candidates.hear(sender, rank, rssi.margin_over(self.sensitivity), self.parent);
         self.choose_parent(now);
-        if before == (self.parent, self.rank) && rank.whole_hops() < self.rank.whole_hops() {
+        // Neighbours cannot make this mote's DIO redundant while it has news of its own.
+        let has_news = self.rank.0.abs_diff(self.advertised_rank.0) >= Rank::HOP;
+        if !has_news
+            && before == (self.parent, self.rank)
+            && rank.whole_hops() < self.rank.whole_hops()
+        {
             self.trickle.hear_consistent();
         }
     }
 
     fn choose_parent(&mut self, now: Time) {
-        let limit = self.lowest_rank.plus(MAX_RANK_INCREASE);
-        let choice = self.candidates.choose(self.parent, self.rank);
+        let lowest = self.note_rank(now);
+        let limit = lowest.plus(MAX_RANK_INCREASE);
+        let choice = self.candidates.choose(self.parent, lowest, now >= self.settled_at);
         let Some(choice) = choice.filter(|choice| choice.path_cost() <= limit) else {
             if self.parent.is_some() {
                 self.poison(now);
@@ -124,13 +141,28 @@ impl Rpl {
             return;
         };
         self.rank = choice.path_cost();
-        if self.parent.replace(choice.address) != Some(choice.address) {
+        let former = self.parent.replace(choice.address);
+        if former != self.parent {
+            // The first parent is whoever spoke first, so it may be replaced at once.
+            self.settled_at = former.map_or(now, |_| now + self.random.around(SETTLING));
             self.announcer.parent_changed(now, &mut self.random);
             self.search_at = now + self.random.around(PROBE_PERIOD);
         }
-        if self.rank.0.abs_diff(self.advertised_rank.0) >= SIGNIFICANT_CHANGE {
+        // A rise of a hop would put it level with its children.
+        if self.rank >= self.advertised_rank.plus(Rank::HOP)
+            || self.rank.plus(SIGNIFICANT_FALL) <= self.advertised_rank
+        {
             self.trickle.reset(now, &mut self.random);
         }
+    }
+
+    /// Returns the lowest rank that a descendant may still be counting on.
+    fn note_rank(&mut self, now: Time) -> Rank {
+        let rank = self.rank.min(self.advertised_rank);
+        if rank <= self.lowest_rank.0 || now >= self.lowest_rank.1 + PROPAGATION {
+            self.lowest_rank = (rank, now);
+        }
+        self.lowest_rank.0
     }
 
     /// Local repair (8.2.2.5): tells the descendants to look elsewhere, then starts afresh.
@@ -148,7 +180,7 @@ impl Rpl {
     fn leave(&mut self) {
         self.parent = None;
         self.candidates = Candidates::default();
-        [self.rank, self.advertised_rank, self.lowest_rank] = [Rank::INFINITE; 3];
+        [self.rank, self.advertised_rank, self.lowest_rank.0] = [Rank::INFINITE; 3];
     }
 
     fn search(&mut self, now: Time) {
@@ -162,11 +194,18 @@ impl Rpl {
         }
     }
 
+    /// Tells a child this mote's rank at once, since a busy channel loses many broadcasts.
+    fn correct(&mut self, now: Time, child: Address) {
+        if now >= self.correct_at {
+            self.correct_at = now + CORRECTION_GAP;
+            self.advertise(Way::Neighbour(child));
+        }
+    }
+
     fn advertise(&mut self, way: Way) {
         if way == Way::AllNeighbours {
             self.advertised_rank = self.rank;
         }
-        self.lowest_rank = self.lowest_rank.min(self.rank);
         self.outbox.push_back((way, RplMessage::Dio { rank: self.rank, version: self.version }));
     }
 }
@@ -201,9 +240,12 @@ impl Router for Rpl {
             self.candidates.disqualify(frame.source);
             self.choose_parent(now);
         }
-        if checking_ranks && sender_rank.whole_hops() < self.rank.whole_hops() {
+        if checking_ranks && *sender_rank <= self.rank {
             self.trickle.reset(now, &mut self.random);
-            if std::mem::replace(rank_error, true) {
+            self.correct(now, frame.source);
+            if sender_rank.whole_hops() < self.rank.whole_hops()
+                && std::mem::replace(rank_error, true)
+            {
                 return Passage::Looping;
             }
         }
@@ -236,7 +278,7 @@ impl Router for Rpl {
     }
 
     fn handle_link_result(&mut self, now: Time, to: Address, transmissions: u8, acked: bool) {
-        if self.candidates.measure(to, transmissions, acked) {
+        if self.candidates.measure(now, to, transmissions, acked) {
             self.choose_parent(now);
         }
     }

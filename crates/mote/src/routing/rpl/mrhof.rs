@@ -1,14 +1,20 @@
 //! Candidate parents, and the choice among them: MRHOF with ETX (RFC 6719).
 
-use motewatch_base::{Address, Rank};
+use motewatch_base::{Address, Rank, Span, Time};
 
 /// An expected transmission count of one, as RFC 6551 encodes it.
 const ONE: u16 = 128;
 const MAX_LINK_METRIC: u16 = 4 * ONE;
 const MAX_PATH_COST: Rank = Rank(32_768);
 const PARENT_SWITCH_THRESHOLD: u16 = 192;
-/// What a frame that was never acknowledged counts for, beyond its transmissions.
-const FAILURE_PENALTY: u16 = 6 * ONE;
+/// The estimate is the mean of about this many frames. A shorter memory lets a few collisions near
+/// the sink change every rank in the network.
+const MEMORY: u8 = 48;
+/// The guess counts for this many.
+const GUESS_WEIGHT: u8 = 4;
+/// A link is down, whatever its past, once this many frames in a row have gone unacknowledged, over
+/// longer than a burst of collisions lasts.
+const OUTAGE: (u8, Span) = (3, Span::millis(500));
 const CAPACITY: usize = 20;
 
 #[derive(Clone, Copy, Debug)]
@@ -16,11 +22,37 @@ pub(super) struct Candidate {
     pub(super) address: Address,
     pub(super) rank: Rank,
     etx: u16,
+    mean: f32,
+    samples: u8,
+    /// How many frames in a row have failed, and since when.
+    failing: Option<(u8, Time)>,
     /// What the signal's strength suggests that the ETX should be.
     guess: u16,
 }
 
 impl Candidate {
+    fn new(address: Address, rank: Rank, guess: u16) -> Self {
+        Self {
+            address,
+            rank,
+            etx: guess,
+            mean: guess.into(),
+            samples: GUESS_WEIGHT,
+            failing: None,
+            guess,
+        }
+    }
+
+    fn measure(&mut self, now: Time, transmissions: u8, acked: bool) {
+        // A frame that failed would have needed at least as many transmissions again.
+        let sample = f32::from(u16::from(transmissions) * ONE) * if acked { 1.0 } else { 2.0 };
+        self.samples = (self.samples + 1).min(MEMORY);
+        self.mean += (sample - self.mean) / f32::from(self.samples);
+        let (failures, since) = self.failing.unwrap_or((0, now));
+        self.failing = (!acked).then_some((failures.saturating_add(1), since));
+        let is_down = !acked && failures >= OUTAGE.0 - 1 && now >= since + OUTAGE.1;
+        self.etx = if is_down { u16::MAX } else { self.mean as u16 };
+    }
     /// The rank of a mote that has this parent. An ETX is never below one, MinHopRankIncrease.
     pub(super) fn path_cost(&self) -> Rank {
         self.rank.plus(self.etx)
@@ -55,7 +87,7 @@ impl Candidates {
             (known.rank, known.guess) = (rank, guess);
             return;
         }
-        self.0.push(Candidate { address, rank, etx: guess, guess });
+        self.0.push(Candidate::new(address, rank, guess));
         if self.0.len() > CAPACITY {
             let others = self.0.iter().filter(|candidate| Some(candidate.address) != parent);
             if let Some(worst) = others.max_by_key(|candidate| candidate.path_cost()) {
@@ -65,11 +97,16 @@ impl Candidates {
     }
 
     /// Folds one frame's fate into the link's estimate, and says whether that changed it.
-    pub(super) fn measure(&mut self, address: Address, transmissions: u8, acked: bool) -> bool {
+    pub(super) fn measure(
+        &mut self,
+        now: Time,
+        address: Address,
+        transmissions: u8,
+        acked: bool,
+    ) -> bool {
         let Some(link) = self.find(address) else { return false };
-        let sample = u16::from(transmissions) * ONE + if acked { 0 } else { FAILURE_PENALTY };
         let before = link.etx;
-        link.etx = (7 * before + sample) / 8;
+        link.measure(now, transmissions, acked);
         link.etx != before
     }
 
@@ -86,7 +123,12 @@ impl Candidates {
 
     /// The preferred parent of a mote that now has `parent` and `rank`. Deeper neighbours are left
     /// out, since they may be its own descendants.
-    pub(super) fn choose(&self, parent: Option<Address>, rank: Rank) -> Option<Candidate> {
+    pub(super) fn choose(
+        &self,
+        parent: Option<Address>,
+        rank: Rank,
+        may_switch: bool,
+    ) -> Option<Candidate> {
         let usable = || self.0.iter().filter(|candidate| candidate.is_usable());
         let current = usable().find(|candidate| Some(candidate.address) == parent);
         let best = usable()
@@ -94,7 +136,8 @@ impl Candidates {
             .min_by_key(|candidate| candidate.path_cost());
         match (current, best) {
             (Some(current), Some(best))
-                if best.path_cost().plus(PARENT_SWITCH_THRESHOLD) <= current.path_cost() =>
+                if may_switch
+                    && best.path_cost().plus(PARENT_SWITCH_THRESHOLD) <= current.path_cost() =>
             {
                 Some(best)
             }
@@ -126,7 +169,7 @@ mod tests {
     const B: Address = Address(2);
 
     fn chosen(candidates: &Candidates, parent: Option<Address>, rank: u16) -> Option<Address> {
-        candidates.choose(parent, Rank(rank)).map(|candidate| candidate.address)
+        candidates.choose(parent, Rank(rank), true).map(|candidate| candidate.address)
     }
 
     #[test]
@@ -144,8 +187,9 @@ mod tests {
         let mut candidates = Candidates::default();
         candidates.hear(A, Rank(128), 10, None);
         candidates.hear(B, Rank(384), 10, Some(A));
-        for _ in 0..4 {
-            candidates.measure(A, 4, false);
+        for second in 0..3 {
+            assert_eq!(chosen(&candidates, Some(A), 256), Some(A));
+            candidates.measure(Time::after(Span::secs(second)), A, 4, false);
         }
         assert_eq!(chosen(&candidates, Some(A), 256), None);
         assert_eq!(candidates.worth_probing(B, Rank(512)), Some(A));
