@@ -61,7 +61,8 @@ fn height_counts_in_distance() {
 fn a_full_queue_drops_arrivals() {
     let run = link(10.0).run("--set traffic.interval=1ms --set duration=10s --set mac.queue=4");
     assert!(run.get("traffic.lost.queue") > 7000.0);
-    assert!((3.0..=4.0).contains(&run.get("traffic.in_flight")));
+    // The queue, and at most one that the mote has yet to hear was refused.
+    assert!((3.0..=5.0).contains(&run.get("traffic.in_flight")));
 }
 
 #[test]

@@ -26,6 +26,10 @@ pub struct Needs {
     pub hidden: bool,
     /// How many addresses that no mote has.
     pub false_addresses: u32,
+    /// How many addresses of honest motes, other than sinks. They follow the false ones.
+    pub stolen_addresses: u32,
+    /// It has to be a patrol or a cluster head: by default, a patrol.
+    pub office: bool,
     /// Placement prefers motes at least this many hops from a sink, where the attack means something.
     pub least_depth: u32,
 }

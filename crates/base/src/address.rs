@@ -14,6 +14,9 @@ pub struct Address(pub u32);
 impl Address {
     pub const BROADCAST: Self = Self(0xffff);
 
+    /// Stands for every sink: RPL's DODAG id, and the destination that AODV asks for to find one.
+    pub const ROOT: Self = Self(0);
+
     pub const fn is_short(self) -> bool {
         self.0 <= 0xffff
     }

@@ -11,7 +11,7 @@ mod units;
 
 pub use address::{Address, AddressBook};
 pub use frame::{ACK_BYTES, Frame, MAX_FRAME_BYTES};
-pub use packet::{Content, Packet, Rank, Route, RplMessage};
+pub use packet::{AodvMessage, Content, Packet, Rank, Route, RouteReply, RouteRequest, RplMessage};
 pub use random::{Purpose, Seed, Stream, mix, unit_interval};
 pub use time::{LOOKAHEAD, Span, Time};
 pub use truth::{Account, Act, Outgoing, RadioId, SendError, Tag};

@@ -25,6 +25,8 @@ pub enum Route {
     AllNeighbours,
     /// Towards a sink, with the RPL option of RFC 6553.
     Up { sender_rank: Rank, rank_error: bool },
+    /// Hop by hop to this address, as under AODV.
+    To(Address),
     /// Along `hops`, of which `next` is the frame's destination, with the header of RFC 6554.
     Along { hops: Arc<[Address]>, next: u8 },
 }
@@ -37,6 +39,7 @@ pub enum Content {
         bytes: u8,
     },
     Rpl(RplMessage),
+    Aodv(AodvMessage),
     /// A message of the intrusion detection system.
     Ids(Arc<[u8]>),
 }
@@ -48,6 +51,37 @@ pub enum RplMessage {
     Dio { rank: Rank, version: u8 },
     Dao { parent: Address, sequence: u8 },
     DaoAck { sequence: u8 },
+}
+
+/// The messages of RFC 3561, section 5. A hello is a broadcast reply in which a mote names itself.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum AodvMessage {
+    Request(RouteRequest),
+    Reply(RouteReply),
+    /// Destinations that can no longer be reached, with their sequence numbers.
+    Error(Arc<[(Address, u32)]>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RouteRequest {
+    /// The D flag: only the destination may reply.
+    pub destination_only: bool,
+    pub hop_count: u8,
+    pub id: u32,
+    pub destination: Address,
+    /// With none, the U flag is set.
+    pub destination_sequence: Option<u32>,
+    pub originator: Address,
+    pub originator_sequence: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RouteReply {
+    pub hop_count: u8,
+    pub destination: Address,
+    pub destination_sequence: u32,
+    pub originator: Address,
+    pub lifetime_ms: u32,
 }
 
 /// A mote's distance from the root, in 128ths of a transmission (RFC 6719).
@@ -92,6 +126,7 @@ impl Packet {
             Route::Neighbour => IPHC,
             Route::AllNeighbours => IPHC + 1,
             Route::Up { .. } => routed + 8,
+            Route::To(_) => routed,
             Route::Along { hops, .. } if hops.len() == 1 => routed,
             Route::Along { hops, .. } => {
                 routed + 8 + ((hops.len() - 1) * address).next_multiple_of(8)
@@ -100,6 +135,7 @@ impl Packet {
         let transport = match self.content {
             Content::Rpl(_) => ICMP_WITH_NEXT_HEADER,
             Content::Reading { .. } | Content::Ids(_) => COMPRESSED_UDP,
+            Content::Aodv(_) => COMPRESSED_UDP + 3,
         };
         network + transport + self.content.bytes()
     }
@@ -110,6 +146,9 @@ impl Content {
         match self {
             Self::Reading { bytes, .. } => usize::from(*bytes),
             Self::Ids(message) => message.len(),
+            Self::Aodv(AodvMessage::Request(_)) => 48,
+            Self::Aodv(AodvMessage::Reply(_)) => 44,
+            Self::Aodv(AodvMessage::Error(lost)) => 4 + 20 * lost.len(),
             Self::Rpl(RplMessage::Dis) => 2,
             // The base object, then the DODAG Configuration and Prefix Information options.
             Self::Rpl(RplMessage::Dio { .. }) => 24 + 16 + 32,

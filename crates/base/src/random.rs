@@ -25,6 +25,10 @@ pub enum Purpose {
     Forwarding = 9,
     Attack = 10,
     Patrol = 11,
+    Motion = 12,
+    Flows = 13,
+    Faults = 14,
+    WakePhase = 15,
 }
 
 impl Seed {

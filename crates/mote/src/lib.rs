@@ -18,3 +18,4 @@ pub use node::{Input, Loss, Node, Note, Output};
 pub use routing::{Advert, StaticRoutes, Way};
 pub use settings::{Pattern, Protocol, RoutingSettings, TrafficSettings};
 pub use stack::{Backhaul, Blueprint, Mote};
+pub use traffic::Flow;

@@ -11,6 +11,10 @@ pub struct RoutingSettings {
     pub resends: Option<Bounded<0, 15>>,
     /// How often RPL's root rebuilds the whole graph. By default it relies on local repair.
     pub global_repair: Option<Span>,
+    /// How long AODV keeps an unused route. By default three reading intervals, and at least 10 s.
+    pub route_timeout: Option<Span>,
+    /// How often a mote on an active AODV route greets its neighbours. By default 5 s.
+    pub hello_interval: Option<Span>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,6 +22,7 @@ pub struct RoutingSettings {
 pub enum Protocol {
     #[default]
     Rpl,
+    Aodv,
     /// Fewest hops over links within range, lowest id on ties.
     Static,
 }
@@ -26,14 +31,14 @@ impl Protocol {
     /// When readings start, unless the scenario says: once routes have had time to form.
     pub const fn settling_time(self) -> Span {
         match self {
-            Self::Rpl => Span::minutes(1),
+            Self::Rpl | Self::Aodv => Span::minutes(1),
             Self::Static => Span::ZERO,
         }
     }
 
     pub const fn resends(self) -> Bounded<0, 15> {
         match self {
-            Self::Rpl => Bounded::new(4),
+            Self::Rpl | Self::Aodv => Bounded::new(4),
             Self::Static => Bounded::new(0),
         }
     }
@@ -42,6 +47,7 @@ impl Protocol {
     pub fn longest_payload(self, origin: Address) -> usize {
         let route = match self {
             Self::Rpl => Route::Up { sender_rank: Rank::ROOT, rank_error: false },
+            Self::Aodv => Route::To(origin),
             Self::Static => Route::Bare,
         };
         let empty = Packet::new(origin, route, Content::Reading { number: 0, bytes: 0 });
@@ -61,6 +67,8 @@ pub struct TrafficSettings {
     pub start: Option<Span>,
     /// By default the end of the run.
     pub stop: Option<Span>,
+    /// Under AODV: this many random pairs, in place of every mote sending to a sink.
+    pub flows: Option<Bounded<1, 1_000_000>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,6 +87,7 @@ impl Default for TrafficSettings {
             payload: Bounded::new(32),
             start: None,
             stop: None,
+            flows: None,
         }
     }
 }

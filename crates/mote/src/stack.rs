@@ -77,7 +77,7 @@ impl Mote {
                 blueprint.static_routes.clone(),
                 backhaul.clone(),
             )),
-            Protocol::Rpl => {
+            Protocol::Rpl | Protocol::Aodv => {
                 let rpl = Rpl::sensor(blueprint.sensitivity, stream(Purpose::Routing));
                 Box::new(if is_sink {
                     rpl.into_root(backhaul.clone(), routing.global_repair)
@@ -123,7 +123,7 @@ impl Mote {
                 return self.consume(now, &frame.packet, Some(rssi), out);
             }
             Route::Along { next, .. } => *next += 1,
-            Route::Bare | Route::Up { .. } => {
+            Route::Bare | Route::Up { .. } | Route::To(_) => {
                 match self.router.admit(now, &mut frame, !self.transmitter.is_attacking(now)) {
                     Passage::Looping => return Loss::Loop.note(tag, out),
                     Passage::Duplicate => {
@@ -238,7 +238,7 @@ impl Mote {
         let Some(letter) = Letter::parse(bytes) else { return };
         let back = match &packet.route {
             Route::Neighbour | Route::AllNeighbours => Way::Neighbour(packet.origin),
-            Route::Bare | Route::Up { .. } => Way::Down(packet.origin),
+            Route::Bare | Route::Up { .. } | Route::To(_) => Way::Down(packet.origin),
             Route::Along { hops, .. } => {
                 Way::Along(hops.iter().rev().skip(1).chain([&packet.origin]).copied().collect())
             }

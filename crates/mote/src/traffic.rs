@@ -1,8 +1,22 @@
 //! When a mote takes its readings.
 
-use motewatch_base::{Content, Span, Stream, Time};
+use motewatch_base::{Address, Content, Span, Stream, Time};
+use serde::{Deserialize, Serialize};
 
 use crate::settings::{Pattern, TrafficSettings};
+
+/// A stream of readings that one mote sends.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Flow {
+    /// With none, any sink.
+    pub destination: Option<Address>,
+    pub pattern: Pattern,
+    pub interval: Span,
+    pub payload: u8,
+    pub start: Time,
+    /// [`Time::NEVER`] if it does not.
+    pub stop: Time,
+}
 
 #[derive(Debug)]
 pub(crate) struct Sensor {

@@ -18,6 +18,14 @@ pub struct Seat {
     pub index: u32,
 }
 
+/// A spell in which all of a radio's links are weaker.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Fade {
+    pub from: motewatch_base::Time,
+    pub until: motewatch_base::Time,
+    pub loss_db: f64,
+}
+
 /// A radio of this region that senses some sender.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Link {

@@ -48,7 +48,7 @@ impl Propagation {
         let noise_dbm = settings.noise.get();
         let lossless = NOISE as f64 * ratio(settings.tx_power.get() - noise_dbm);
         let (reference, shadowing, fading) = match settings.model {
-            Model::Disk => (lossless, vec![1.0], vec![1.0]),
+            Model::Disk | Model::Trace => (lossless, vec![1.0], vec![1.0]),
             Model::LogDistance => {
                 let fading = gain_levels(settings.fading.get());
                 let reference = match settings.loss_at_1m {
@@ -81,7 +81,7 @@ impl Propagation {
     /// The distance beyond which nothing senses a frame sent at normal power.
     pub fn horizon(&self) -> f64 {
         match self.model {
-            Model::Disk => self.range,
+            Model::Disk | Model::Trace => self.range,
             Model::LogDistance => {
                 libm::sqrt(self.shadowing[self.shadowing.len() - 1].horizon_squared)
             }
@@ -101,7 +101,7 @@ impl Propagation {
         at: Point,
     ) -> impl Iterator<Item = RadioId> + 'a {
         let radius = match self.model {
-            Model::Disk => self.range,
+            Model::Disk | Model::Trace => self.range,
             Model::LogDistance => {
                 self.horizon() * libm::pow(FLOOR / self.sensitivity as f64, 1.0 / self.exponent)
             }
@@ -121,7 +121,7 @@ impl Propagation {
         reach: f64,
     ) -> Option<Power> {
         let power = match self.model {
-            Model::Disk => self.reference * libm::pow(reach, self.exponent),
+            Model::Disk | Model::Trace => self.reference * libm::pow(reach, self.exponent),
             Model::LogDistance => {
                 let (low, high) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
                 let link = mix(self.shadowing_key, u64::from(low.0) << 32 | u64::from(high.0));

@@ -1,6 +1,6 @@
 //! The `[radio]` and `[mac]` tables of a scenario.
 
-use motewatch_base::{Bounded, Finite, NonNegative, Positive};
+use motewatch_base::{Bounded, Finite, NonNegative, Positive, Share};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,13 @@ pub struct RadioSettings {
     pub noise: Finite,
     /// In dBm. By default 10 dB above the sensitivity, the most that the standard allows.
     pub cca_threshold: Option<Finite>,
+    /// Disk: how far a frame disturbs others, though it cannot be decoded beyond `range`. By default
+    /// no farther than that.
+    pub interference_range: Option<Positive>,
+    /// Disk: the chance that a frame goes out whole.
+    pub success_tx: Share,
+    /// Disk: the chance that it is decoded at `range`. The loss grows with the square of the distance.
+    pub success_rx: Share,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +38,8 @@ pub enum Model {
     LogDistance,
     /// The transmit power within range, nothing beyond; no shadowing or fading.
     Disk,
+    /// Links replayed from measurements.
+    Trace,
 }
 
 impl Default for RadioSettings {
@@ -45,6 +54,9 @@ impl Default for RadioSettings {
             tx_power: Finite::new(0.0),
             noise: Finite::new(-100.0),
             cca_threshold: None,
+            interference_range: None,
+            success_tx: Share::new(1.0),
+            success_rx: Share::new(1.0),
         }
     }
 }

@@ -76,6 +76,7 @@ pub fn load(source: &Source, overrides: &[String], registry: &Registry) -> Resul
         duration: settings.duration,
         attackers: plan_attackers(&blocks, &placed, book, field.len()),
         motes: plan_motes(field, &settings, book),
+        trace: None,
         radio: settings.radio,
         mac: settings.mac,
         latency: settings.mote.latency,
@@ -164,6 +165,11 @@ fn plan_motes(mut field: Field, settings: &Settings, book: AddressBook) -> Vec<P
         hardware,
         battery: if field.is_sink(index) { Energy::MAINS } else { battery },
         parent: is_static.then(|| field.static_parent(index as u32)).flatten().map(RadioId),
+        motion: Default::default(),
+        flows: Vec::new(),
+        outages: Vec::new(),
+        fades: Vec::new(),
+        role: None,
     };
     ids.into_iter().enumerate().map(plan).collect()
 }

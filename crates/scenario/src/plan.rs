@@ -1,9 +1,12 @@
 //! A scenario, checked and worked out down to each mote.
 
-use motewatch_base::{Address, Point, RadioId, Seed, Span};
-use motewatch_mote::{RoutingSettings, Schedule, TrafficSettings};
+use std::sync::Arc;
+
+use motewatch_base::{Address, Point, RadioId, Seed, Span, Time};
+use motewatch_mote::ids::Role;
+use motewatch_mote::{Flow, RoutingSettings, Schedule, TrafficSettings};
 use motewatch_patrol::IdsSettings;
-use motewatch_radio::{Energy, Hardware, MacSettings, RadioSettings};
+use motewatch_radio::{Energy, Fade, Hardware, LinkTrace, MacSettings, Motion, RadioSettings};
 use serde::{Deserialize, Serialize};
 
 /// Everything that a run needs. It names no file, so it can be sent to a worker.
@@ -21,6 +24,8 @@ pub struct Plan {
     /// In id order. A mote's index is its [`RadioId`].
     pub motes: Vec<PlannedMote>,
     pub attackers: Vec<PlannedAttacker>,
+    /// Under the trace model.
+    pub trace: Option<Arc<LinkTrace>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,6 +39,15 @@ pub struct PlannedMote {
     pub battery: Energy,
     /// Under static routing, if it can reach a sink.
     pub parent: Option<RadioId>,
+    pub motion: Motion,
+    /// What it sends, bursts included.
+    pub flows: Vec<Flow>,
+    /// When it is switched off and on again: in order, apart, and each at least 100 ms long. One from
+    /// time zero is a late start; one until [`Time::NEVER`] is a failure.
+    pub outages: Vec<(Time, Time)>,
+    pub fades: Vec<Fade>,
+    /// The role that the base must give it.
+    pub role: Option<Role>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -44,7 +44,7 @@ fn fingerprint(packet: &Packet) -> u32 {
     let content = match &packet.content {
         Content::Reading { number, .. } => u64::from(*number),
         Content::Rpl(RplMessage::Dao { sequence, .. }) => 1 << 16 | u64::from(*sequence),
-        Content::Rpl(_) => 2 << 16,
+        Content::Rpl(_) | Content::Aodv(_) => 2 << 16,
         Content::Ids(bytes) => bytes.iter().fold(0, |hash, &byte| mix(hash, byte.into())),
     };
     mix(packet.origin.0.into(), content) as u32
