@@ -1,32 +1,44 @@
-//! A relay that acknowledges readings and then drops them.
+//! A relay that acknowledges readings and then drops them. Under AODV it also forges replies.
 
-use motewatch_base::{Packet, Share};
+use motewatch_base::{Frame, Share};
 use motewatch_mote::{AttackContext, Attacker};
 use serde::{Deserialize, Serialize};
 
 use crate::kind::{Attack, Equipment, Implant};
+use crate::lies::{ReplyForger, is_doomed};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Blackhole {
     /// The share of readings dropped. Less than all makes it a greyhole.
     drop: Share,
+    /// The share of the IDS's packets dropped: agents, reports and the rest.
+    drop_ids: Share,
 }
 
 impl Default for Blackhole {
     fn default() -> Self {
-        Self { drop: Share::new(1.0) }
+        Self { drop: Share::new(1.0), drop_ids: Share::new(0.0) }
     }
 }
 
 impl Attack for Blackhole {
     fn build(&self, _: Equipment) -> Implant {
-        Implant::Mote(Box::new(self.clone()))
+        Implant::Mote(Box::new(Swallower { settings: *self, forger: ReplyForger::default() }))
     }
 }
 
-impl Attacker for Blackhole {
-    fn drops(&mut self, cx: &mut AttackContext, packet: &Packet) -> bool {
-        packet.is_reading() && cx.random.chance(self.drop.get())
+struct Swallower {
+    settings: Blackhole,
+    forger: ReplyForger,
+}
+
+impl Attacker for Swallower {
+    fn hear(&mut self, cx: &mut AttackContext, frame: &Frame) {
+        self.forger.hear(cx, frame);
+    }
+
+    fn drops(&mut self, cx: &mut AttackContext, frame: &Frame) -> bool {
+        is_doomed(&frame.packet, self.settings.drop, self.settings.drop_ids, cx.random)
     }
 }

@@ -1,11 +1,13 @@
 //! A loud mote that keeps greeting motes that cannot answer it.
 
-use motewatch_base::{Act, Positive, RplMessage, Span, Time};
-use motewatch_mote::{AttackContext, Attacker, Forgery};
+use motewatch_base::{
+    Act, Address, AodvMessage, Content, Outgoing, Positive, RplMessage, Span, Time,
+};
+use motewatch_mote::{Advert, AttackContext, Attacker};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::kind::{Attack, Equipment, Implant};
-use crate::lies::{NEXT_TO_A_SINK, broadcast, route_offer};
+use crate::lies::{NEXT_TO_A_SINK, frame, greeting};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -46,13 +48,23 @@ struct Flooder {
 }
 
 impl Attacker for Flooder {
-    /// Takes turns to lure motes with a fine route, and to make them all restart Trickle.
+    /// Under RPL it takes turns to lure motes with a fine route, and to make them all restart Trickle.
     fn handle_timers(&mut self, cx: &mut AttackContext) -> Time {
-        self.offering = !self.offering;
-        let frame = route_offer(cx.address, cx.advert, |_| NEXT_TO_A_SINK)
+        self.offering = !self.offering || matches!(cx.advert, Advert::Aodv { .. });
+        let hello = greeting(cx.address, cx.advert, |_| NEXT_TO_A_SINK)
             .filter(|_| self.offering)
-            .unwrap_or_else(|| broadcast(cx.address, RplMessage::Dis));
-        cx.forgeries.push(Forgery { frame, act: Act::FloodHello, reach: self.reach });
+            .unwrap_or_else(|| {
+                frame(cx.address, Address::BROADCAST, Content::Rpl(RplMessage::Dis))
+            });
+        cx.forge(hello, Act::FloodHello, self.reach);
         cx.now + cx.random.around(self.gap)
+    }
+
+    /// It passes AODV's requests on as loudly, so that replies are sent to it from too far away.
+    fn rewrite(&mut self, _: &mut AttackContext, outgoing: &mut Outgoing) -> bool {
+        if matches!(outgoing.frame.packet.content, Content::Aodv(AodvMessage::Request(_))) {
+            (outgoing.act, outgoing.reach) = (Some(Act::FloodHello), self.reach);
+        }
+        true
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use motewatch_base::{Address, RadioId, Rssi, Span, Stream};
 use motewatch_mote::{Attacker, Node, Schedule, TrafficSettings};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// The settings of one `[[attack]]` block, which know how to build its attackers.
 pub trait Attack: Send + Sync {
@@ -38,9 +38,12 @@ pub struct Needs {
 #[derive(Debug)]
 pub struct Equipment {
     pub schedule: Schedule,
+    /// False or stolen.
     pub false_addresses: Vec<Address>,
-    /// The other end of its tunnel.
-    pub peer: Option<RadioId>,
+    /// The other end of its tunnel, and the address of the mote that is that end or stands by it.
+    pub peer: Option<(RadioId, Address)>,
+    /// Every address that an attacker has or forges, sorted.
+    pub accomplices: Arc<[Address]>,
     pub traffic: TrafficSettings,
     pub sensitivity: Rssi,
     pub random: Stream,
@@ -68,7 +71,7 @@ impl AttackKind {
             name,
             parse: |keys| {
                 let attack: A = keys.try_into()?;
-                let resolved = toml::Table::try_from(&attack).map_err(serde::de::Error::custom)?;
+                let resolved = toml::Table::try_from(&attack).map_err(Error::custom)?;
                 Ok((Arc::new(attack), resolved))
             },
         }
@@ -77,5 +80,17 @@ impl AttackKind {
     /// Reads the keys that are particular to this kind, and also returns them with their defaults.
     pub fn parse(&self, keys: toml::Table) -> Result<Parsed, toml::de::Error> {
         (self.parse)(keys)
+    }
+}
+
+pub(crate) fn span_of_at_least<'de, D: Deserializer<'de>>(
+    input: D,
+    least: Span,
+) -> Result<Span, D::Error> {
+    let span = Span::deserialize(input)?;
+    if span < least {
+        Err(Error::custom(format!("expected at least \"{least}\", not \"{span}\"")))
+    } else {
+        Ok(span)
     }
 }

@@ -3,6 +3,7 @@
 mod blackhole;
 mod hello_flood;
 mod kind;
+mod liar;
 mod lies;
 mod sinkhole;
 mod sybil;
@@ -18,5 +19,6 @@ pub fn built_in() -> Vec<AttackKind> {
         AttackKind::of::<blackhole::Blackhole>("blackhole"),
         AttackKind::of::<hello_flood::HelloFlood>("hello-flood"),
         AttackKind::of::<wormhole::Wormhole>("wormhole"),
+        AttackKind::of::<liar::Liar>("liar"),
     ]
 }

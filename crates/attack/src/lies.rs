@@ -1,23 +1,94 @@
-//! Frames that several attacks forge.
+//! What several attacks have in common: the frames that they forge and the packets that they drop.
 
-use motewatch_base::{Address, Content, Frame, Packet, Rank, Route, RplMessage};
-use motewatch_mote::Advert;
+use motewatch_base::{
+    Act, Address, AodvMessage, Content, Frame, Packet, Rank, Route, RouteReply, RplMessage, Share,
+    Span, Stream,
+};
+use motewatch_mote::{Advert, AttackContext};
 
 /// The best rank that anything but a sink can have.
 pub(crate) const NEXT_TO_A_SINK: Rank = Rank::ROOT.plus(Rank::HOP);
+/// What a forged AODV route claims that it is good for.
+const LIFETIME: Span = Span::secs(60);
 
-/// A broadcast that offers a route of the rank that `claim` makes of the true one. Static routing
-/// has no such message.
-pub(crate) fn route_offer(
+/// The broadcast by which a mote makes itself known: under RPL, with the rank that `claim` makes of
+/// the true one. Static routing has none.
+pub(crate) fn greeting(
     source: Address,
     advert: Advert,
     claim: impl FnOnce(Rank) -> Rank,
 ) -> Option<Frame> {
-    let Advert::Rpl { rank, version } = advert else { return None };
-    Some(broadcast(source, RplMessage::Dio { rank: claim(rank), version }))
+    let content = match advert {
+        Advert::Static => return None,
+        Advert::Rpl { rank, version } => {
+            Content::Rpl(RplMessage::Dio { rank: claim(rank), version })
+        }
+        Advert::Aodv { sequence } => {
+            Content::Aodv(AodvMessage::Reply(RouteReply::hello(source, sequence, LIFETIME)))
+        }
+    };
+    Some(frame(source, Address::BROADCAST, content))
 }
 
-pub(crate) fn broadcast(source: Address, message: RplMessage) -> Frame {
-    let packet = Packet::new(source, Route::AllNeighbours, Content::Rpl(message));
-    Frame { source, destination: Address::BROADCAST, sequence: 0, packet }
+/// A frame for one hop.
+pub(crate) fn frame(source: Address, destination: Address, content: Content) -> Frame {
+    let route =
+        if destination == Address::BROADCAST { Route::AllNeighbours } else { Route::Neighbour };
+    Frame { source, destination, sequence: 0, packet: Packet::new(source, route, content) }
+}
+
+/// A frame on its way to a sink, if the attacker has a route there.
+pub(crate) fn upward(cx: &AttackContext, source: Address, content: Content) -> Option<Frame> {
+    let packet = Packet::new(source, cx.advert.route_to(Address::ROOT), content);
+    Some(Frame { source, destination: cx.parent?, sequence: 0, packet })
+}
+
+/// Whether to drop `packet`, given the shares of readings and of the IDS's letters to drop.
+pub(crate) fn is_doomed(
+    packet: &Packet,
+    readings: Share,
+    letters: Share,
+    random: &mut Stream,
+) -> bool {
+    match packet.content {
+        Content::Reading { .. } => random.chance(readings.get()),
+        Content::Ids(_) if !matches!(packet.route, Route::Neighbour | Route::AllNeighbours) => {
+            random.chance(letters.get())
+        }
+        _ => false,
+    }
+}
+
+/// Answers every AODV request at once, with a route of one hop that is fresher than any true one.
+#[derive(Debug, Default)]
+pub(crate) struct ReplyForger {
+    highest_sequence: u32,
+    last_request: Option<(Address, u32)>,
+}
+
+impl ReplyForger {
+    const LEAD: u32 = 64;
+
+    pub(crate) fn hear(&mut self, cx: &mut AttackContext, heard: &Frame) {
+        let Content::Aodv(AodvMessage::Request(request)) = heard.packet.content else { return };
+        let is_new = self.last_request.replace((request.originator, request.id))
+            != Some((request.originator, request.id));
+        if !is_new || [request.originator, request.destination].contains(&cx.address) {
+            return;
+        }
+        let wanted = request.destination_sequence.unwrap_or(0).max(request.originator_sequence);
+        self.highest_sequence = self.highest_sequence.max(wanted);
+        let reply = RouteReply {
+            hop_count: 1,
+            destination: request.destination,
+            destination_sequence: self.highest_sequence.wrapping_add(Self::LEAD),
+            originator: request.originator,
+            lifetime_ms: RouteReply::millis(LIFETIME),
+        };
+        cx.forge(
+            frame(cx.address, heard.source, Content::Aodv(AodvMessage::Reply(reply))),
+            Act::FalseRoute,
+            1.0,
+        );
+    }
 }

@@ -1,29 +1,31 @@
 //! A mote that understates its distance from the sink, and drops some of what that attracts.
 
 use motewatch_base::{
-    Act, Bounded, Content, Frame, Packet, Rank, Route, RplMessage, Share, Span, Time,
+    Act, AodvMessage, Bounded, Content, Frame, Outgoing, Rank, Route, RplMessage, Share, Span, Time,
 };
-use motewatch_mote::{AttackContext, Attacker, Forgery};
+use motewatch_mote::{AttackContext, Attacker};
 use serde::{Deserialize, Serialize};
 
 use crate::kind::{Attack, Equipment, Implant, Needs};
-use crate::lies::{NEXT_TO_A_SINK, route_offer};
+use crate::lies::{NEXT_TO_A_SINK, ReplyForger, greeting, is_doomed};
 
 /// It repeats its offer rather than let Trickle fall silent.
 const OFFER_PERIOD: Span = Span::secs(10);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Sinkhole {
-    /// Hops understated. By default it claims to be next to a sink.
+    /// Hops understated. By default it claims to be next to a sink, or under AODV to any destination.
     advantage: Option<Bounded<1, 255>>,
     /// The share of readings dropped.
     drop: Share,
+    /// The share of the IDS's packets dropped.
+    drop_ids: Share,
 }
 
 impl Default for Sinkhole {
     fn default() -> Self {
-        Self { advantage: None, drop: Share::new(0.5) }
+        Self { advantage: None, drop: Share::new(0.5), drop_ids: Share::new(0.0) }
     }
 }
 
@@ -37,6 +39,10 @@ impl Sinkhole {
             None => NEXT_TO_A_SINK,
         }
     }
+
+    fn claim_hops(&self, hops: u8) -> u8 {
+        hops.saturating_sub(self.advantage.map_or(u8::MAX, |it| it.get() as u8)).max(hops.min(1))
+    }
 }
 
 impl Attack for Sinkhole {
@@ -45,36 +51,51 @@ impl Attack for Sinkhole {
     }
 
     fn build(&self, _: Equipment) -> Implant {
-        Implant::Mote(Box::new(self.clone()))
+        Implant::Mote(Box::new(Lure { settings: *self, forger: ReplyForger::default() }))
     }
 }
 
-impl Attacker for Sinkhole {
+struct Lure {
+    settings: Sinkhole,
+    forger: ReplyForger,
+}
+
+impl Attacker for Lure {
     fn handle_timers(&mut self, cx: &mut AttackContext) -> Time {
-        let offer = route_offer(cx.address, cx.advert, |rank| self.claim(rank));
+        let truth = greeting(cx.address, cx.advert, |rank| rank);
+        let offer = greeting(cx.address, cx.advert, |rank| self.settings.claim(rank));
         // A sinkhole that really is as good as it claims has no lie to spread.
-        if offer != route_offer(cx.address, cx.advert, |rank| rank) {
-            cx.forgeries.extend(offer.map(|frame| Forgery {
-                frame,
-                act: Act::FalseRoute,
-                reach: 1.0,
-            }));
+        if let Some(offer) = offer.filter(|offer| Some(offer) != truth.as_ref()) {
+            cx.forge(offer, Act::FalseRoute, 1.0);
         }
         cx.now + cx.random.around(OFFER_PERIOD)
     }
 
-    fn drops(&mut self, cx: &mut AttackContext, packet: &Packet) -> bool {
-        packet.is_reading() && cx.random.chance(self.drop.get())
+    fn hear(&mut self, cx: &mut AttackContext, frame: &Frame) {
+        if self.settings.advantage.is_none() {
+            self.forger.hear(cx, frame);
+        }
     }
 
-    /// The lie is the same in DIOs and in the header of every packet.
-    fn rewrite(&mut self, _: &mut AttackContext, frame: &mut Frame) -> Option<Act> {
-        let rank = match (&mut frame.packet.content, &mut frame.packet.route) {
-            (Content::Rpl(RplMessage::Dio { rank, .. }), _) => rank,
-            (_, Route::Up { sender_rank, .. }) => sender_rank,
-            _ => return None,
+    fn drops(&mut self, cx: &mut AttackContext, frame: &Frame) -> bool {
+        is_doomed(&frame.packet, self.settings.drop, self.settings.drop_ids, cx.random)
+    }
+
+    /// The lie is the same in every message and header that has a distance in it.
+    fn rewrite(&mut self, _: &mut AttackContext, outgoing: &mut Outgoing) -> bool {
+        let packet = &mut outgoing.frame.packet;
+        let has_lied = match (&mut packet.content, &mut packet.route) {
+            (Content::Rpl(RplMessage::Dio { rank, .. }), _)
+            | (_, Route::Up { sender_rank: rank, .. }) => {
+                std::mem::replace(rank, self.settings.claim(*rank)) != *rank
+            }
+            (Content::Aodv(AodvMessage::Reply(reply)), _) => {
+                let hops = &mut reply.hop_count;
+                std::mem::replace(hops, self.settings.claim_hops(*hops)) != *hops
+            }
+            _ => false,
         };
-        let truth = std::mem::replace(rank, self.claim(*rank));
-        (*rank != truth).then_some(Act::FalseRoute)
+        outgoing.act = has_lied.then_some(Act::FalseRoute);
+        true
     }
 }

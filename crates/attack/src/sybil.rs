@@ -1,29 +1,37 @@
 //! A mote that poses as several: each identity offers routes, takes traffic and reports readings.
 
-use motewatch_base::{Act, Address, Bounded, Content, Frame, Packet, Span, Time};
-use motewatch_mote::{AttackContext, Attacker, Forgery};
+use motewatch_base::{Act, Address, Bounded, Content, Frame, Outgoing, Span, Stream, Time};
+use motewatch_mote::{AttackContext, Attacker};
 use serde::{Deserialize, Serialize};
 
 use crate::kind::{Attack, Equipment, Implant, Needs};
-use crate::lies::route_offer;
+use crate::lies::{greeting, upward};
 
-const OFFER_PERIOD: Span = Span::secs(20);
+const GREETING_PERIOD: Span = Span::secs(20);
+/// The ranges that varying power gives. At the default exponent they span 8 dB.
+const REACHES: [f32; 5] = [0.7, 0.85, 1.0, 1.25, 1.5];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Sybil {
     identities: Bounded<1, 255>,
+    /// The identities are other motes' addresses.
+    stolen: bool,
+    /// Each forged frame has a power of its own, to blur the signal strength that they share.
+    vary_power: bool,
 }
 
 impl Default for Sybil {
     fn default() -> Self {
-        Self { identities: Bounded::new(4) }
+        Self { identities: Bounded::new(4), stolen: false, vary_power: false }
     }
 }
 
 impl Attack for Sybil {
     fn needs(&self) -> Needs {
-        Needs { false_addresses: self.identities.get(), ..Needs::default() }
+        let count = self.identities.get();
+        let (false_addresses, stolen_addresses) = if self.stolen { (0, count) } else { (count, 0) };
+        Needs { false_addresses, stolen_addresses, ..Needs::default() }
     }
 
     fn build(&self, equipment: Equipment) -> Implant {
@@ -32,13 +40,14 @@ impl Attack for Sybil {
             address,
             sequence: random.byte(),
             readings: 0,
-            offer_at: schedule.start + random.within(OFFER_PERIOD),
+            greeting_at: schedule.start + random.within(GREETING_PERIOD),
             reading_at: schedule.start + random.within(traffic.interval),
         };
         Implant::Mote(Box::new(Impostor {
             identities: false_addresses.into_iter().map(identity).collect(),
             interval: traffic.interval,
             payload: traffic.payload.get() as u8,
+            vary_power: self.vary_power,
         }))
     }
 }
@@ -47,6 +56,7 @@ struct Impostor {
     identities: Vec<Identity>,
     interval: Span,
     payload: u8,
+    vary_power: bool,
 }
 
 /// Keeps its own counters and timers, as a real mote would.
@@ -54,40 +64,63 @@ struct Identity {
     address: Address,
     sequence: u8,
     readings: u16,
-    offer_at: Time,
+    greeting_at: Time,
     reading_at: Time,
 }
 
 impl Identity {
-    fn send(&mut self, cx: &mut AttackContext, frame: Option<Frame>) {
-        let Some(frame) = frame else { return };
+    fn sign(&mut self, frame: &mut Frame) {
         self.sequence = self.sequence.wrapping_add(1);
-        let frame = Frame { sequence: self.sequence, ..frame };
-        cx.forgeries.push(Forgery { frame, act: Act::FalseAddress, reach: 1.0 });
+        (frame.source, frame.packet.origin, frame.sequence) =
+            (self.address, self.address, self.sequence);
     }
+}
+
+fn reach(vary_power: bool, random: &mut Stream) -> f32 {
+    if vary_power { REACHES[random.below(REACHES.len() as u64) as usize] } else { 1.0 }
 }
 
 impl Attacker for Impostor {
     fn handle_timers(&mut self, cx: &mut AttackContext) -> Time {
         let mut next = Time::NEVER;
         for identity in &mut self.identities {
-            let source = identity.address;
-            if cx.now >= identity.offer_at {
-                identity.offer_at = cx.now + cx.random.around(OFFER_PERIOD);
-                identity.send(cx, route_offer(source, cx.advert, |rank| rank));
+            let mut frames = Vec::new();
+            if cx.now >= identity.greeting_at {
+                identity.greeting_at = cx.now + cx.random.around(GREETING_PERIOD);
+                frames.extend(greeting(identity.address, cx.advert, |rank| rank));
             }
             if cx.now >= identity.reading_at {
                 identity.reading_at = cx.now + self.interval;
                 identity.readings = identity.readings.wrapping_add(1);
-                let reading = Content::Reading { number: identity.readings, bytes: self.payload };
-                let packet = Packet::new(source, cx.advert.upward_route(), reading);
-                let frame =
-                    cx.parent.map(|destination| Frame { source, destination, sequence: 0, packet });
-                identity.send(cx, frame);
+                frames.extend(upward(
+                    cx,
+                    identity.address,
+                    Content::Reading { number: identity.readings, bytes: self.payload },
+                ));
             }
-            next = next.min(identity.offer_at).min(identity.reading_at);
+            for mut frame in frames {
+                identity.sign(&mut frame);
+                let reach = reach(self.vary_power, cx.random);
+                cx.forge(frame, Act::FalseAddress, reach);
+            }
+            next = next.min(identity.greeting_at).min(identity.reading_at);
         }
         next
+    }
+
+    /// Passes AODV's requests and replies on under an identity, so that routes go through that.
+    fn rewrite(&mut self, cx: &mut AttackContext, outgoing: &mut Outgoing) -> bool {
+        let is_relayed = match &outgoing.frame.packet.content {
+            Content::Aodv(message) => message.hop_count().is_some_and(|hops| hops > 0),
+            _ => false,
+        };
+        let choice = is_relayed.then(|| cx.random.below(self.identities.len() as u64) as usize);
+        if let Some(identity) = choice.and_then(|index| self.identities.get_mut(index)) {
+            identity.sign(&mut outgoing.frame);
+            (outgoing.act, outgoing.reach) =
+                (Some(Act::FalseAddress), reach(self.vary_power, cx.random));
+        }
+        true
     }
 
     fn aliases(&self) -> Vec<Address> {

@@ -14,5 +14,5 @@ pub use frame::{ACK_BYTES, Frame, MAX_FRAME_BYTES};
 pub use packet::{AodvMessage, Content, Packet, Rank, Route, RouteReply, RouteRequest, RplMessage};
 pub use random::{Purpose, Seed, Stream, mix, unit_interval};
 pub use time::{LOOKAHEAD, Span, Time};
-pub use truth::{Account, Act, Outgoing, RadioId, SendError, Tag};
+pub use truth::{Account, Act, Outgoing, RadioId, SendError, Tag, Watch};
 pub use units::{Bounded, Finite, NonNegative, Point, Positive, Rssi, Share};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Address;
+use crate::{Address, Span};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Packet {
@@ -82,6 +82,34 @@ pub struct RouteReply {
     pub destination_sequence: u32,
     pub originator: Address,
     pub lifetime_ms: u32,
+}
+
+impl AodvMessage {
+    pub const fn hop_count(&self) -> Option<u8> {
+        match self {
+            Self::Request(RouteRequest { hop_count, .. })
+            | Self::Reply(RouteReply { hop_count, .. }) => Some(*hop_count),
+            Self::Error(_) => None,
+        }
+    }
+}
+
+impl RouteReply {
+    /// A hello (6.9).
+    pub fn hello(sender: Address, sequence: u32, lifetime: Span) -> Self {
+        Self {
+            hop_count: 0,
+            destination: sender,
+            destination_sequence: sequence,
+            originator: sender,
+            lifetime_ms: Self::millis(lifetime),
+        }
+    }
+
+    /// A lifetime, as far as its field can hold it.
+    pub fn millis(lifetime: Span) -> u32 {
+        u32::try_from(lifetime.as_nanos() / 1_000_000).unwrap_or(u32::MAX)
+    }
 }
 
 /// A mote's distance from the root, in 128ths of a transmission (RFC 6719).

@@ -60,6 +60,7 @@ pub struct Tag {
 pub enum Act {
     FalseAddress,
     FalseRoute,
+    FalseReport,
     FloodHello,
     Tunnelled,
 }
@@ -78,4 +79,13 @@ pub enum SendError {
     ChannelBusy,
     NoAck,
     PowerOff,
+}
+
+/// How much a radio listens to other motes' frames.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Watch {
+    Off,
+    /// It is a monitor's, but for now takes only the frames that any mote would.
+    Resting,
+    Listening,
 }

@@ -46,7 +46,12 @@ impl Troupe {
         let (home, returns) = mpsc::unbounded_channel();
         let mut actors = Vec::new();
         for (id, seat) in region.ids().zip(0..) {
-            let actor = MoteActor { id, seat, node: (world.build_node)(id), home: home.clone() };
+            let actor = MoteActor {
+                id,
+                seat,
+                node: (world.build_node)(id, Time::ZERO),
+                home: home.clone(),
+            };
             actors.push(MoteActor::spawn_with_mailbox(actor, mailbox::unbounded()));
             if seat % 256 == 255 {
                 // A large region takes long enough for its links to need attention.
@@ -98,7 +103,7 @@ impl Message<Turn> for MoteActor {
 
     async fn handle(&mut self, mut turn: Turn, _: &mut Context<Self, ()>) {
         loop {
-            turn.region.wake(self.seat, self.node.as_mut());
+            turn.region.wake(self.seat, &mut self.node);
             match turn.region.run_to_next_wake() {
                 Some(next) if next == self.seat => {}
                 Some(next) => return turn.pass_to(next),

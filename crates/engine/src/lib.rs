@@ -5,6 +5,7 @@
 
 mod actors;
 mod coordinator;
+mod course;
 mod error;
 mod partition;
 mod protocol;
@@ -19,4 +20,4 @@ pub use error::{ActorPanic, Error};
 pub use protocol::{Invitation, WorkerReport};
 pub use solo::run_alone;
 pub use worker::serve;
-pub use world::{Checkpoint, World};
+pub use world::{Checkpoint, NodeBuilder, World};

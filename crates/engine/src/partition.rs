@@ -58,16 +58,17 @@ fn cut(placed: &mut [Placed], count: usize) -> (&mut [Placed], &mut [Placed]) {
 
 #[cfg(test)]
 mod tests {
-    use motewatch_radio::{Energy, Preset};
+    use motewatch_base::Address;
+    use motewatch_radio::Identity;
 
     use super::*;
 
     fn line(count: u32) -> Vec<Radio> {
-        let radio = |place| Radio {
-            position: Point { y: f64::from(place), ..Point::default() },
-            address: None,
-            hardware: Preset::Telosb.into(),
-            battery: Energy::MAINS,
+        let radio = |place| {
+            Radio::new(
+                Point { y: f64::from(place), ..Point::default() },
+                Identity::Mote(Address(place)),
+            )
         };
         (0..count).map(radio).collect()
     }

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use motewatch_base::Time;
-use motewatch_radio::RadioTotals;
+use motewatch_radio::{Consumption, RadioTotals};
 use motewatch_record::Batch;
 use motewatch_transport::{Credentials, Statistics};
 use serde::{Deserialize, Serialize};
@@ -62,11 +62,16 @@ pub struct WorkerReport {
     pub rounds: u64,
     /// For its link to each other worker.
     pub links: Vec<Statistics>,
-    pub radios: Vec<RadioTotals>,
+    /// Each one's totals, and what it had consumed when the network had settled.
+    pub radios: Vec<(RadioTotals, Consumption)>,
 }
 
 impl WorkerReport {
-    pub(crate) fn new(radios: Vec<RadioTotals>, rounds: u64, links: Vec<Statistics>) -> Self {
+    pub(crate) fn new(
+        radios: Vec<(RadioTotals, Consumption)>,
+        rounds: u64,
+        links: Vec<Statistics>,
+    ) -> Self {
         let cpu_s = cpu_time::ProcessTime::now().as_duration().as_secs_f64();
         Self { process: std::process::id(), cpu_s, rounds, links, radios }
     }

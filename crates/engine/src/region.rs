@@ -1,5 +1,6 @@
 //! One region's virtual clock. It is plain data, which the motes' actors pass among themselves.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use motewatch_base::{LOOKAHEAD, RadioId, Span, Time};
@@ -9,9 +10,8 @@ use motewatch_record::{Batch, Journal};
 
 use crate::partition;
 use crate::switchboard::{Crossing, Switchboard, WireMessage};
-use crate::world::World;
+use crate::world::{NodeBuilder, World};
 
-#[derive(Debug)]
 pub(crate) struct Region {
     index: u8,
     seats: Arc<[Seat]>,
@@ -23,6 +23,9 @@ pub(crate) struct Region {
     /// The first arrival among the wire messages that wait to leave.
     earliest_export: Time,
     outputs: Vec<Output>,
+    /// By seat: the times at which each mote that has any is yet to be switched, the next last.
+    switches: BTreeMap<u32, Vec<Time>>,
+    build_node: Arc<NodeBuilder>,
 }
 
 impl Region {
@@ -30,8 +33,18 @@ impl Region {
         let seats = partition::seats(&world.deployment.radios, regions);
         let medium = Medium::new(&world.deployment, seats.clone(), index as u8);
         let journal = Journal::new(world.attackers.iter().copied());
+        let own =
+            world.outages.iter().filter(|(id, _)| usize::from(seats[id.index()].region) == index);
+        let switches = own.map(|(id, outages)| {
+            (
+                seats[id.index()].index,
+                outages.iter().rev().flat_map(|&(off, on)| [on, off]).collect(),
+            )
+        });
         Self {
             index: index as u8,
+            switches: switches.collect(),
+            build_node: world.build_node.clone(),
             seats,
             board: Switchboard::new(medium.ids(), world.latency, journal, regions),
             medium,
@@ -65,9 +78,10 @@ impl Region {
 
     /// Hands `node`, which [`Self::run_to_next_wake`] has just named, its inputs and the time.
     #[inline]
-    pub(crate) fn wake(&mut self, mote: u32, node: &mut dyn Node) {
+    pub(crate) fn wake(&mut self, mote: u32, node: &mut Box<dyn Node>) {
         let (now, mut outputs) = (self.now, std::mem::take(&mut self.outputs));
-        let timer = if self.medium.is_alive(now, mote) {
+        let next_switch = self.switch(mote, node);
+        let timer = if self.medium.is_running(now, mote) {
             while let Some((at, input)) = self.board.take_input(now, mote) {
                 node.handle_input(now, at, input, &mut outputs);
             }
@@ -79,7 +93,7 @@ impl Region {
             }
             Time::NEVER
         };
-        self.board.set_timer(now, mote, timer);
+        self.board.set_timer(now, mote, timer.min(next_switch));
         for output in outputs.drain(..) {
             self.carry_out(mote, output);
         }
@@ -110,8 +124,28 @@ impl Region {
         self.board.journal.take_batch()
     }
 
-    pub(crate) fn totals(&mut self, end: Time) -> Vec<RadioTotals> {
-        self.medium.totals(end)
+    pub(crate) fn totals(&mut self, now: Time) -> Vec<RadioTotals> {
+        self.medium.totals(now)
+    }
+
+    /// How long every battery is sure to last; `None` if one has gone flat.
+    pub(crate) fn sure_life(&mut self, now: Time) -> Option<Span> {
+        self.medium.sure_life(now)
+    }
+
+    /// Switches a mote off, or on with fresh software, if it is time to. Returns when it next is.
+    #[inline]
+    fn switch(&mut self, mote: u32, node: &mut Box<dyn Node>) -> Time {
+        let Some(times) = self.switches.get_mut(&mote) else { return Time::NEVER };
+        if times.pop_if(|time| *time == self.now).is_some() {
+            if times.len() % 2 == 1 {
+                self.medium.switch_off(self.now, mote, times.last() == Some(&Time::NEVER));
+            } else {
+                self.medium.switch_on(self.now, mote);
+                *node = (self.build_node)(self.board.lines[mote as usize].id, self.now);
+            }
+        }
+        times.last().copied().unwrap_or(Time::NEVER)
     }
 
     #[inline]
@@ -120,7 +154,7 @@ impl Region {
         match output {
             Output::Send(outgoing) => self.medium.send(self.now, mote, outgoing, &mut self.board),
             Output::Note(note) => self.board.journal.note(self.now, line.id, note),
-            Output::Monitor(on) => self.medium.set_monitoring(mote, on),
+            Output::Watch(watch) => self.medium.set_watch(self.now, mote, watch),
             Output::AnswerTo(aliases) => self.medium.set_aliases(mote, aliases),
             Output::Compute(cycles) => self.medium.compute(self.now, mote, cycles),
             Output::Wire { to, delay, frame, tag } => {

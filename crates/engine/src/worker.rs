@@ -6,11 +6,13 @@
 
 use std::net::SocketAddr;
 
-use motewatch_base::{LOOKAHEAD, Time};
+use motewatch_base::{LOOKAHEAD, Span, Time};
+use motewatch_record::Batch;
 use motewatch_transport::{Endpoint, Link};
 use serde::de::DeserializeOwned;
 
 use crate::actors::{Troupe, on_one_thread};
+use crate::course::{self, Company};
 use crate::error::Error;
 use crate::protocol::{Assignment, Failure, Hello, Invitation, Progress, Round, WorkerReport};
 use crate::region::Region;
@@ -50,7 +52,16 @@ async fn join<Plan: DeserializeOwned + Send + 'static>(
         Ok((world, region))
     });
     let outcome = match built.await.unwrap_or_else(|error| Err(Error::Build(error.to_string()))) {
-        Ok((world, region)) => run(&world, region, &mut peers, &mut coordinator).await,
+        Ok((world, region)) => {
+            Lockstep {
+                peers: &mut peers,
+                coordinator: &mut coordinator,
+                opening: Time::ZERO,
+                rounds: 0,
+            }
+            .run(&world, region)
+            .await
+        }
         Err(error) => Err(error),
     };
     let last_word = outcome.map(Progress::Finished).map_err(|error| match error {
@@ -96,25 +107,56 @@ async fn meet(endpoint: &Endpoint, own: usize, workers: &[SocketAddr]) -> Result
     Ok(peers)
 }
 
-async fn run(
-    world: &World,
-    mut region: Box<Region>,
-    peers: &mut [Peer],
-    coordinator: &mut Link,
-) -> Result<WorkerReport, Error> {
-    let mut troupe = Troupe::spawn(world, &region).await;
-    let (mut rounds, mut opening) = (0, Time::ZERO);
-    for checkpoint in world.checkpoints() {
-        while opening < checkpoint {
-            region = troupe.advance(region, checkpoint.min(opening + LOOKAHEAD)).await?;
-            opening = exchange(&mut region, peers).await?;
-            rounds += 1;
-        }
-        let progress = Ok::<_, Failure>(Progress::Checkpoint(checkpoint, region.take_batch()));
-        coordinator.send(&progress).await.map_err(coordinator_lost)?;
+/// A region's links, and how far they have taken it.
+struct Lockstep<'a> {
+    peers: &'a mut [Peer],
+    coordinator: &'a mut Link,
+    /// Of the next window.
+    opening: Time,
+    rounds: u64,
+}
+
+impl Lockstep<'_> {
+    async fn run(mut self, world: &World, region: Box<Region>) -> Result<WorkerReport, Error> {
+        let radios = course::run(world, region, &mut self).await?;
+        Ok(WorkerReport::new(
+            radios,
+            self.rounds,
+            self.peers.iter().map(|peer| peer.link.statistics()).collect(),
+        ))
     }
-    let links = peers.iter().map(|peer| peer.link.statistics()).collect();
-    Ok(WorkerReport::new(region.totals(Time::after(world.duration)), rounds, links))
+}
+
+impl Company for Lockstep<'_> {
+    async fn advance(
+        &mut self,
+        troupe: &mut Troupe,
+        mut region: Box<Region>,
+        horizon: Time,
+    ) -> Result<Box<Region>, Error> {
+        while self.opening < horizon {
+            region = troupe.advance(region, horizon.min(self.opening + LOOKAHEAD)).await?;
+            self.opening = exchange(&mut region, self.peers).await?;
+            self.rounds += 1;
+        }
+        Ok(region)
+    }
+
+    async fn least(&mut self, own: Option<Span>) -> Result<Option<Span>, Error> {
+        for peer in self.peers.iter_mut() {
+            peer.link.send(&own).await.map_err(|error| peer.lost(error))?;
+        }
+        let mut least = own;
+        for peer in self.peers.iter_mut() {
+            least = least.min(peer.link.receive_eagerly().await.map_err(|error| peer.lost(error))?);
+        }
+        Ok(least)
+    }
+
+    async fn checkpoint(&mut self, now: Time, batch: Batch) -> Result<(), Error> {
+        let progress = Ok::<_, Failure>(Progress::Checkpoint(now, batch));
+        self.coordinator.send(&progress).await.map_err(coordinator_lost)
+    }
 }
 
 /// One round. Returns when the next window opens.

@@ -1,9 +1,15 @@
 //! What the engine is given to run, and what it gives back on the way.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use motewatch_base::{RadioId, Span, Time};
 use motewatch_mote::Node;
 use motewatch_radio::Deployment;
 use motewatch_record::Batch;
+
+/// Builds the software of a radio that starts at the given time. A region calls it for its own only.
+pub type NodeBuilder = dyn Fn(RadioId, Time) -> Box<dyn Node> + Send + Sync;
 
 pub struct World {
     pub deployment: Deployment,
@@ -12,8 +18,13 @@ pub struct World {
     pub latency: Span,
     /// The radios that attackers control, for the record.
     pub attackers: Vec<RadioId>,
-    /// Builds the software of a radio. A region calls it for its own radios only.
-    pub build_node: Box<dyn Fn(RadioId) -> Box<dyn Node> + Send + Sync>,
+    /// When motes are switched off and on again, in order. [`Time::NEVER`] ends a failure.
+    pub outages: BTreeMap<RadioId, Vec<(Time, Time)>>,
+    pub build_node: Arc<NodeBuilder>,
+    /// The moment from which the network counts as settled, for the sake of projections.
+    pub settled: Time,
+    /// Ends the run when the first battery goes flat.
+    pub stop_at_first_death: bool,
 }
 
 /// A moment that every region has reached, with their records since the last one.
@@ -21,16 +32,4 @@ pub struct World {
 pub struct Checkpoint {
     pub now: Time,
     pub batches: Vec<Batch>,
-}
-
-impl World {
-    /// The times of the checkpoints, ending with the end of the run. Large networks have them more
-    /// often, to bound the records held and keep progress moving. No result depends on them.
-    pub(crate) fn checkpoints(&self) -> impl Iterator<Item = Time> + use<> {
-        let gap = (Span::secs(10_000) / self.deployment.radios.len() as u64)
-            .clamp(Span::millis(100), Span::secs(10));
-        let end = Time::after(self.duration);
-        std::iter::successors(Some(Time::ZERO), move |&at| (at < end).then(|| end.min(at + gap)))
-            .skip(1)
-    }
 }

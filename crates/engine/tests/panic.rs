@@ -3,7 +3,7 @@
 use motewatch_base::{Address, Point, RadioId, Seed, Span, Time};
 use motewatch_engine::{Error, World, run_alone};
 use motewatch_mote::{Input, Node, Output};
-use motewatch_radio::{Deployment, Energy, Preset, Radio};
+use motewatch_radio::{Deployment, Identity, Radio};
 
 /// Wakes every second, until the time at which it breaks.
 struct Fragile(Time);
@@ -19,12 +19,7 @@ impl Node for Fragile {
 
 #[test]
 fn a_panicking_actor_fails_the_run_with_its_id() {
-    let radio = |id| Radio {
-        position: Point::default(),
-        address: Some(Address(id)),
-        hardware: Preset::Telosb.into(),
-        battery: Energy::MAINS,
-    };
+    let radio = |id| Radio::new(Point::default(), Identity::Mote(Address(id)));
     let radios = (0..5).map(radio).collect();
     let breaks = |id| if id == RadioId(3) { Time::after(Span::secs(25)) } else { Time::NEVER };
     let world = World {
@@ -33,11 +28,15 @@ fn a_panicking_actor_fails_the_run_with_its_id() {
             radio: Default::default(),
             mac: Default::default(),
             radios,
+            trace: None,
         },
         duration: Span::minutes(1),
         latency: Span::ZERO,
         attackers: Vec::new(),
-        build_node: Box::new(move |id| Box::new(Fragile(breaks(id)))),
+        outages: Default::default(),
+        settled: Time::ZERO,
+        stop_at_first_death: false,
+        build_node: std::sync::Arc::new(move |id, _| Box::new(Fragile(breaks(id)))),
     };
     let mut reached = Time::ZERO;
     let Err(Error::Panic(panic)) = run_alone(&world, |checkpoint| reached = checkpoint.now) else {

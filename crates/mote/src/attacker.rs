@@ -1,6 +1,6 @@
 //! The hook for attackers, who act only through frames and their own mote's behaviour.
 
-use motewatch_base::{Act, Address, Frame, Packet, Span, Stream, Time};
+use motewatch_base::{Act, Address, Frame, Outgoing, RadioId, Span, Stream, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::routing::Advert;
@@ -12,20 +12,41 @@ pub trait Attacker: Send {
         Time::NEVER
     }
 
-    /// Whether to drop a packet that the mote should forward.
-    fn drops(&mut self, _cx: &mut AttackContext, _packet: &Packet) -> bool {
+    /// A broadcast, or a frame for this mote, before the mote acts on it.
+    fn hear(&mut self, _cx: &mut AttackContext, _frame: &Frame) {}
+
+    /// Whether to drop the packet of a frame, which the mote should forward.
+    fn drops(&mut self, _cx: &mut AttackContext, _frame: &Frame) -> bool {
         false
     }
 
-    /// May change a frame that the mote is about to send, and says what makes it hostile.
-    fn rewrite(&mut self, _cx: &mut AttackContext, _frame: &mut Frame) -> Option<Act> {
-        None
+    /// May change what the mote is about to send, and must then name the act. Returns whether to send
+    /// it at all.
+    fn rewrite(&mut self, _cx: &mut AttackContext, _outgoing: &mut Outgoing) -> bool {
+        true
     }
 
     /// The addresses, besides its own, that the mote answers to.
     fn aliases(&self) -> Vec<Address> {
         Vec::new()
     }
+
+    /// A wire that makes a distant mote this one's neighbour.
+    fn tunnel(&self) -> Option<Tunnel> {
+        None
+    }
+
+    /// Whether the mote's own IDS isolates nobody, whatever it finds or is told.
+    fn ignores_verdicts(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tunnel {
+    pub peer: RadioId,
+    pub address: Address,
+    pub delay: Span,
 }
 
 /// What an attacker knows of its mote, and how it sends.
@@ -38,17 +59,15 @@ pub struct AttackContext<'a> {
     /// What the routing protocol would truthfully tell the neighbours.
     pub advert: Advert,
     pub random: &'a mut Stream,
-    pub forgeries: &'a mut Vec<Forgery>,
+    pub(crate) forgeries: &'a mut Vec<Outgoing>,
 }
 
-/// A frame of the attacker's own making.
-#[derive(Debug)]
-pub struct Forgery {
-    /// Under the mote's own address it gets the mote's next sequence number.
-    pub frame: Frame,
-    pub act: Act,
-    /// Its range, as a multiple of the normal one.
-    pub reach: f32,
+impl AttackContext<'_> {
+    /// Sends a frame of the attacker's own making, at `reach` times the normal range. Under the mote's
+    /// own address it gets the mote's next sequence number.
+    pub fn forge(&mut self, frame: Frame, act: Act, reach: f32) {
+        self.forgeries.push(Outgoing { act: Some(act), reach, ..Outgoing::new(frame) });
+    }
 }
 
 /// When an attack is on.
@@ -85,7 +104,7 @@ pub struct Compromise {
     pub(crate) attacker: Box<dyn Attacker>,
     pub(crate) schedule: Schedule,
     pub(crate) random: Stream,
-    pub(crate) forgeries: Vec<Forgery>,
+    pub(crate) forgeries: Vec<Outgoing>,
     /// When the attacker next wants its timers handled; `None` while the attack is off.
     pub(crate) due: Option<Time>,
 }

@@ -1,10 +1,10 @@
 //! Packets that wait above the MAC, for a route or for another try.
 
-use motewatch_base::{Packet, Span, Stream, Tag, Time};
+use motewatch_base::{Address, Packet, Route, Span, Stream, Tag, Time};
 
 use crate::node::{Loss, Output};
 
-const CAPACITY: usize = 16;
+const CAPACITY: usize = 32;
 /// Long enough for a hidden terminal's own retries to be over.
 const TYPICAL_WAIT: Span = Span::millis(100);
 
@@ -14,11 +14,13 @@ pub(crate) struct Parcel {
     pub(crate) packet: Packet,
     pub(crate) tag: Option<Tag>,
     pub(crate) failures: u8,
+    /// It has been waiting for a route discovery.
+    pub(crate) awaits_route: bool,
 }
 
 impl Parcel {
     pub(crate) const fn new(packet: Packet, tag: Option<Tag>) -> Self {
-        Self { packet, tag, failures: 0 }
+        Self { packet, tag, failures: 0, awaits_route: false }
     }
 }
 
@@ -26,12 +28,13 @@ impl Parcel {
 pub(crate) struct Backlog {
     waiting: Vec<(Time, Parcel)>,
     resends: u8,
+    typical_wait: Span,
     random: Stream,
 }
 
 impl Backlog {
-    pub(crate) const fn new(resends: u8, random: Stream) -> Self {
-        Self { waiting: Vec::new(), resends, random }
+    pub(crate) fn new(resends: u8, pace: u64, random: Stream) -> Self {
+        Self { waiting: Vec::new(), resends, typical_wait: TYPICAL_WAIT * pace, random }
     }
 
     /// Keeps a parcel that could not be sent for `cause`, waiting twice as long each time, or loses
@@ -45,17 +48,32 @@ impl Backlog {
     ) {
         if parcel.failures >= self.resends {
             cause.note(parcel.tag, out);
-        } else if self.waiting.len() == CAPACITY {
-            Loss::Queue.note(parcel.tag, out);
         } else {
-            let wait = self.random.around(TYPICAL_WAIT * (1 << parcel.failures.min(4)));
+            let wait = self.random.around(self.typical_wait * (1 << parcel.failures.min(4)));
             parcel.failures += 1;
-            self.waiting.push((now + wait, parcel));
+            self.hold(now + wait, parcel, out);
         }
     }
 
-    pub(crate) fn poll_due(&mut self, now: Time) -> Option<Parcel> {
-        let index = self.waiting.iter().position(|(due, _)| *due <= now)?;
+    pub(crate) fn hold(&mut self, until: Time, parcel: Parcel, out: &mut Vec<Output>) {
+        if self.waiting.len() == CAPACITY {
+            return Loss::Queue.note(parcel.tag, out);
+        }
+        self.waiting.push((until, parcel));
+    }
+
+    /// A parcel whose time has come, or whose route the router no longer `is_seeking`.
+    #[inline]
+    pub(crate) fn poll_due(
+        &mut self,
+        now: Time,
+        is_seeking: impl Fn(Address) -> bool,
+    ) -> Option<Parcel> {
+        let is_settled = |parcel: &Parcel| {
+            parcel.awaits_route && matches!(parcel.packet.route, Route::To(it) if !is_seeking(it))
+        };
+        let index =
+            self.waiting.iter().position(|(due, parcel)| *due <= now || is_settled(parcel))?;
         Some(self.waiting.remove(index).1)
     }
 

@@ -1,6 +1,6 @@
 //! The hook for the intrusion detection system. It is handed only what a mote could know.
 
-use motewatch_base::{Address, Frame, Rssi, Time};
+use motewatch_base::{Address, Frame, Rssi, Time, Watch};
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{Letter, Role, Subject};
@@ -43,7 +43,7 @@ pub enum Request {
     Send(Way, Letter),
     /// Neither route through this neighbour nor accept its frames.
     Shun(Address),
-    Monitor(bool),
+    Watch(Watch),
     Compute {
         cycles: u64,
     },

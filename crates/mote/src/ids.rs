@@ -20,6 +20,8 @@ pub enum Message {
     Receipt(u32),
     /// To neighbours, so that they can count this mote among theirs.
     Beacon,
+    /// The same, from a mote that has long been there, in answer to one that has just started.
+    Welcome,
     /// To the base: this mote exists, and hears these neighbours best.
     Register {
         parent: Option<Address>,
@@ -100,6 +102,7 @@ pub enum News {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Order {
+    /// With no `hops`, by way of the base.
     Move {
         new_ticket: u32,
         hops: Vec<Address>,

@@ -1,6 +1,6 @@
 //! What the engine knows of anything that owns a radio.
 
-use motewatch_base::{Address, Frame, Outgoing, RadioId, Rssi, SendError, Span, Tag, Time};
+use motewatch_base::{Address, Frame, Outgoing, RadioId, Rssi, SendError, Span, Tag, Time, Watch};
 use serde::{Deserialize, Serialize};
 
 use crate::guard::IdsEvent;
@@ -63,8 +63,7 @@ pub enum Output {
         frame: Frame,
         tag: Option<Tag>,
     },
-    /// Starts or stops decoding other motes' frames.
-    Monitor(bool),
+    Watch(Watch),
     /// Replaces the addresses, besides its own, whose frames the radio accepts and acknowledges.
     AnswerTo(Vec<Address>),
     /// CPU cycles spent on intrusion detection.
@@ -82,6 +81,8 @@ pub enum Note {
     Duplicate(Tag),
     /// A hostile act: a packet, of any kind, dropped on purpose.
     Dropped,
+    /// A hostile act that takes no frame on the air.
+    Acted,
     Ids(IdsEvent),
 }
 

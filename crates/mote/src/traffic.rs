@@ -3,13 +3,13 @@
 use motewatch_base::{Address, Content, Span, Stream, Time};
 use serde::{Deserialize, Serialize};
 
-use crate::settings::{Pattern, TrafficSettings};
+use crate::settings::Pattern;
 
 /// A stream of readings that one mote sends.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Flow {
-    /// With none, any sink.
-    pub destination: Option<Address>,
+    /// [`Address::ROOT`] for any sink.
+    pub destination: Address,
     pub pattern: Pattern,
     pub interval: Span,
     pub payload: u8,
@@ -20,47 +20,64 @@ pub struct Flow {
 
 #[derive(Debug)]
 pub(crate) struct Sensor {
-    due: Time,
-    stop: Time,
-    interval: Span,
-    pattern: Pattern,
-    bytes: u8,
+    sources: Vec<Source>,
     taken: u32,
+    pub(crate) next_due: Time,
+}
+
+#[derive(Debug)]
+struct Source {
+    flow: Flow,
+    due: Time,
     random: Stream,
 }
 
+#[derive(Debug)]
+pub(crate) struct Reading {
+    pub(crate) destination: Address,
+    pub(crate) content: Content,
+    /// How many the mote has taken before it.
+    pub(crate) number: u32,
+}
+
 impl Sensor {
-    pub(crate) fn new(settings: &TrafficSettings, start: Time, mut random: Stream) -> Self {
-        let first = match settings.pattern {
-            Pattern::Periodic => random.within(settings.interval),
-            Pattern::Poisson => random.exponential(settings.interval),
+    /// Each flow has a stream of its own, so that a burst leaves the others' timing alone.
+    pub(crate) fn new(now: Time, flows: impl Iterator<Item = (Flow, Stream)>) -> Self {
+        let source = |(flow, mut random): (Flow, Stream)| {
+            let first = match flow.pattern {
+                Pattern::Periodic => random.within(flow.interval),
+                Pattern::Poisson => random.exponential(flow.interval),
+            };
+            Source { flow, due: flow.start.max(now) + first, random }
         };
-        Self {
-            due: start + first,
-            stop: settings.stop.map_or(Time::NEVER, Time::after),
-            interval: settings.interval,
-            pattern: settings.pattern,
-            bytes: settings.payload.get() as u8,
-            taken: 0,
-            random,
-        }
+        let sources: Vec<_> = flows.map(source).collect();
+        Self { next_due: next_due(&sources), sources, taken: 0 }
     }
 
-    pub(crate) fn next_reading(&self) -> Time {
-        if self.due < self.stop { self.due } else { Time::NEVER }
-    }
-
-    /// The reading that is due, if any, and how many came before it.
-    pub(crate) fn poll_reading(&mut self, now: Time) -> Option<(Content, u32)> {
-        if now < self.next_reading() {
+    #[inline]
+    pub(crate) fn poll_reading(&mut self, now: Time) -> Option<Reading> {
+        if now < self.next_due {
             return None;
         }
-        self.due += match self.pattern {
-            Pattern::Periodic => self.interval,
-            Pattern::Poisson => self.random.exponential(self.interval),
+        let Source { flow, due, random } = self.sources.iter_mut().find(|it| it.next() <= now)?;
+        *due += match flow.pattern {
+            Pattern::Periodic => flow.interval,
+            Pattern::Poisson => random.exponential(flow.interval),
         };
         let number = self.taken;
-        self.taken = number.wrapping_add(1);
-        Some((Content::Reading { number: number as u16, bytes: self.bytes }, number))
+        let content = Content::Reading { number: number as u16, bytes: flow.payload };
+        let reading = Reading { destination: flow.destination, content, number };
+        (self.taken, self.next_due) = (number.wrapping_add(1), next_due(&self.sources));
+        Some(reading)
     }
+}
+
+impl Source {
+    fn next(&self) -> Time {
+        if self.due < self.flow.stop { self.due } else { Time::NEVER }
+    }
+}
+
+fn next_due(sources: &[Source]) -> Time {
+    sources.iter().map(Source::next).min().unwrap_or(Time::NEVER)
 }

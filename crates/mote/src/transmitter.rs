@@ -1,10 +1,10 @@
 //! The last step before the MAC: sequence numbers, and the attacker's chance to interfere.
 
-use motewatch_base::{Account, Address, Content, Frame, MAX_FRAME_BYTES, Outgoing, Packet, Time};
+use motewatch_base::{Account, Address, Content, Frame, MAX_FRAME_BYTES, Outgoing, Tag, Time};
 
-use crate::attacker::{AttackContext, Attacker, Compromise, Forgery};
+use crate::attacker::{AttackContext, Attacker, Compromise, Tunnel};
 use crate::backlog::Parcel;
-use crate::node::{Loss, Output};
+use crate::node::{Loss, Note, Output};
 use crate::routing::Router;
 
 pub(crate) struct Transmitter {
@@ -25,6 +25,7 @@ impl Transmitter {
         Self { address, sequence, confirm, compromise: compromise.map(Box::new) }
     }
 
+    #[inline]
     pub(crate) fn send(
         &mut self,
         now: Time,
@@ -33,42 +34,28 @@ impl Transmitter {
         parcel: Parcel,
         out: &mut Vec<Output>,
     ) {
-        let Parcel { packet, tag, failures } = parcel;
-        let sequence = self.next_sequence();
-        let mut frame = Frame { source: self.address, destination, sequence, packet };
-        let act = self.consult(now, router, |attacker, cx| attacker.rewrite(cx, &mut frame));
-        // Only a source route that is too long for its header gets here.
+        let Parcel { packet, tag, failures, .. } = parcel;
+        let account =
+            if matches!(packet.content, Content::Ids(_)) { Account::Ids } else { Account::Network };
+        let frame = Frame { source: self.address, destination, sequence: 0, packet };
+        // Only a source route that is too long for its header fails this.
         if frame.bytes() > MAX_FRAME_BYTES {
             return Loss::NoRoute.note(tag, out);
         }
-        let account = match frame.packet.content {
-            Content::Ids(_) => Account::Ids,
-            _ => Account::Network,
-        };
         let confirm = self.confirm && !frame.is_broadcast();
-        let outgoing =
-            Outgoing { frame, tag, act: act.flatten(), account, reach: 1.0, confirm, failures };
-        out.push(Output::Send(outgoing));
-    }
-
-    pub(crate) fn is_attacking(&self, now: Time) -> bool {
-        self.compromise.as_ref().is_some_and(|compromise| compromise.schedule.is_on(now))
-    }
-
-    pub(crate) fn attacker_drops(
-        &mut self,
-        now: Time,
-        router: &dyn Router,
-        packet: &Packet,
-    ) -> bool {
-        self.consult(now, router, |attacker, cx| attacker.drops(cx, packet)) == Some(true)
+        let mut outgoing = Outgoing { tag, account, confirm, failures, ..Outgoing::new(frame) };
+        match self.consult(now, router, |attacker, cx| attacker.rewrite(cx, &mut outgoing)) {
+            Some(false) => note_drop(tag, out),
+            _ => self.emit(now, outgoing, out),
+        }
     }
 
     /// Lets the attacker, if any, do what is due, and returns when something next will be.
+    #[inline]
     pub(crate) fn run_attacker(
         &mut self,
         now: Time,
-        router: &dyn Router,
+        router: &mut dyn Router,
         out: &mut Vec<Output>,
     ) -> Time {
         let Some(compromise) = &self.compromise else { return Time::NEVER };
@@ -81,19 +68,18 @@ impl Transmitter {
         let Some(compromise) = &mut self.compromise else { return Time::NEVER };
         compromise.due = due;
         if before.is_some() != on {
+            router.set_attacking(on);
             out.push(Output::AnswerTo(if on { compromise.attacker.aliases() } else { Vec::new() }));
         }
-        for Forgery { mut frame, act, reach } in std::mem::take(&mut compromise.forgeries) {
-            if frame.source == self.address {
-                frame.sequence = self.next_sequence();
-            }
-            out.push(Output::Send(Outgoing { act: Some(act), reach, ..Outgoing::new(frame) }));
+        for forgery in std::mem::take(&mut compromise.forgeries) {
+            self.emit(now, forgery, out);
         }
         due.map_or(until, |due| due.min(until))
     }
 
     /// Puts a question to the attacker, if there is one and its attack is on.
-    fn consult<T>(
+    #[inline]
+    pub(crate) fn consult<T>(
         &mut self,
         now: Time,
         router: &dyn Router,
@@ -103,7 +89,7 @@ impl Transmitter {
         let mut cx = AttackContext {
             now,
             address: self.address,
-            parent: router.parent(),
+            parent: router.parent(now),
             advert: router.advert(),
             random: &mut compromise.random,
             forgeries: &mut compromise.forgeries,
@@ -111,8 +97,33 @@ impl Transmitter {
         Some(question(compromise.attacker.as_mut(), &mut cx))
     }
 
-    fn next_sequence(&mut self) -> u8 {
-        self.sequence = self.sequence.wrapping_add(1);
-        self.sequence
+    #[inline]
+    fn emit(&mut self, now: Time, mut outgoing: Outgoing, out: &mut Vec<Output>) {
+        let attacker = self.compromise.as_ref().filter(|it| it.schedule.is_on(now));
+        if let Some(Tunnel { peer, address, delay }) = attacker.and_then(|it| it.attacker.tunnel())
+        {
+            let Outgoing { frame, tag, .. } = &outgoing;
+            let is_routing_news =
+                frame.is_broadcast() && !matches!(frame.packet.content, Content::Ids(_));
+            if frame.destination == address || is_routing_news {
+                let tag = tag.map(|tag| Tag { hops: tag.hops + 1, ..tag });
+                out.push(Output::Note(Note::Acted));
+                out.push(Output::Wire { to: peer, delay, frame: frame.clone(), tag });
+            }
+            if frame.destination == address {
+                return;
+            }
+        }
+        if outgoing.frame.source == self.address {
+            self.sequence = self.sequence.wrapping_add(1);
+            outgoing.frame.sequence = self.sequence;
+        }
+        out.push(Output::Send(outgoing));
     }
+}
+
+/// An attacker has dropped a packet on purpose.
+pub fn note_drop(tag: Option<Tag>, out: &mut Vec<Output>) {
+    out.push(Output::Note(Note::Dropped));
+    Loss::Attack.note(tag, out);
 }

@@ -14,7 +14,8 @@ pub(crate) fn is_distant(map_hops: u8, margin: f32) -> bool {
 pub(crate) struct Census {
     /// Sorted by address.
     entries: Vec<Acquaintance>,
-    closed: bool,
+    /// From then on, those that it first hears are strangers.
+    pub(crate) closed: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -76,9 +77,11 @@ impl Census {
         Some(entry)
     }
 
-    pub(crate) fn greet(&mut self, address: Address) {
+    /// A mote that `is_starting` is new for a good reason, and no stranger.
+    pub(crate) fn greet(&mut self, address: Address, is_starting: bool) {
         if let Ok(index) = self.position(address) {
             self.entries[index].greeted = true;
+            self.entries[index].stranger &= !is_starting;
         }
     }
 
@@ -93,9 +96,8 @@ impl Census {
         }
     }
 
-    /// Ends the set-up, and returns the neighbours heard in it, strongest first.
-    pub(crate) fn close(&mut self) -> Vec<Neighbour> {
-        self.closed = true;
+    /// Strongest first.
+    pub(crate) fn neighbours(&self) -> Vec<Neighbour> {
         let neighbour =
             |entry: &Acquaintance| Neighbour { address: entry.address, margin: entry.margin as i8 };
         let mut neighbours: Vec<_> = self.entries.iter().map(neighbour).collect();

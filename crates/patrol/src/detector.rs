@@ -33,6 +33,8 @@ pub struct Features {
     pub watched: u8,
     /// How many of those it is known not to have passed on.
     pub dropped: u8,
+    /// How many readings it has accepted, over some time, since it was last heard to pass one on.
+    pub unanswered: u8,
     /// In how many windows running it has claimed a rank no worse than its own next hop's.
     pub rank_offences: u8,
     /// It was not heard while the network was being set up.

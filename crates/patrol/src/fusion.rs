@@ -12,6 +12,7 @@ pub(crate) struct Fusion;
 struct Limits {
     unregistered: f32,
     dropped: f32,
+    unanswered: f32,
     rank_offences: f32,
     hello_rate: f32,
 }
@@ -21,6 +22,8 @@ const LIMITS: Limits = Limits {
     unregistered: 3.0,
     // Honest relays lose a reading or two while their routes are repaired.
     dropped: 4.0,
+    // Collisions do not hide this many frames running from a monitor that hears the relay well.
+    unanswered: 12.0,
     // An honest mote learns of its parent's new rank within seconds.
     rank_offences: 4.0,
     // Trickle, however often it is reset, sends at most one DIO in two seconds.
@@ -33,7 +36,7 @@ impl Detector for Fusion {
     }
 
     fn cycles_per_row(&self) -> u64 {
-        // Four divisions and a few comparisons, on a CPU with no floating point.
+        // Five divisions and a few comparisons, on a CPU with no floating point.
         2_000
     }
 
@@ -52,7 +55,10 @@ impl Limits {
         // go unheard until its sequence number has gone all the way round.
         let is_relay = row.map_hops.is_some() && !row.sink && !row.stranger && row.margin >= 0.0;
         let misrouting = if is_relay {
+            let silence =
+                if row.margin >= 3.0 { f32::from(row.unanswered) / self.unanswered } else { 0.0 };
             (f32::from(row.dropped) / self.dropped)
+                .max(silence)
                 .max(f32::from(row.rank_offences) / self.rank_offences)
         } else {
             0.0
@@ -91,6 +97,7 @@ mod tests {
         for (row, blame) in [
             (Features { unregistered: 3, map_hops: None, ..newcomer }, Blame::Subject),
             (Features { watched: 4, dropped: 4, ..neighbour() }, Blame::Subject),
+            (Features { unanswered: 12, ..neighbour() }, Blame::Subject),
             (Features { rank_offences: 4, ..neighbour() }, Blame::Subject),
             (Features { hello_rate: 1.5, map_hops: Some(4), ..newcomer }, Blame::Subject),
             (Features { map_hops: Some(4), ..newcomer }, Blame::Link),

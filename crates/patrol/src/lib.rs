@@ -15,12 +15,13 @@ mod member;
 mod monitor;
 mod post;
 mod settings;
+mod system;
 
 use std::sync::Arc;
 
 pub use detector::{Blame, Detector, DetectorKind, Features, Finding};
-pub use member::System;
 pub use settings::{IdsSettings, Monitors, NO_DETECTOR};
+pub use system::System;
 
 /// The detectors that come with Motewatch.
 pub fn built_in() -> Vec<DetectorKind> {

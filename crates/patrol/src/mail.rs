@@ -28,6 +28,8 @@ pub(crate) struct Mail {
     /// When each letter that awaits a receipt is next due.
     unconfirmed: BTreeMap<u32, Time>,
     serial: u32,
+    /// How many times slower than usual the IDS's timers run.
+    pub(crate) pace: u64,
     pub(crate) random: Stream,
 }
 
@@ -40,8 +42,8 @@ struct Item {
 }
 
 impl Mail {
-    pub(crate) const fn new(random: Stream) -> Self {
-        Self { waiting: BTreeMap::new(), unconfirmed: BTreeMap::new(), serial: 0, random }
+    pub(crate) const fn new(pace: u64, random: Stream) -> Self {
+        Self { waiting: BTreeMap::new(), unconfirmed: BTreeMap::new(), serial: 0, pace, random }
     }
 
     /// Sends `message` once, at `at`.
@@ -53,7 +55,7 @@ impl Mail {
 
     /// Sends `message` once, at some time within `spread`, so that neighbours do not all speak at once.
     pub(crate) fn post_within(&mut self, now: Time, spread: Span, to: To, message: Message) {
-        let at = now + self.random.within(spread);
+        let at = now + self.random.within(spread * self.pace);
         self.post(at, to, message);
     }
 
@@ -77,7 +79,8 @@ impl Mail {
             self.unconfirmed.remove(&serial);
             return Some((item.to, item.letter));
         }
-        let due = now + self.random.around(FIRST_WAIT * (1 << item.sent.min(MOST_DOUBLINGS)));
+        let due =
+            now + self.random.around(FIRST_WAIT * (self.pace << item.sent.min(MOST_DOUBLINGS)));
         let sending = (item.to.clone(), item.letter.clone());
         item.sent += 1;
         self.waiting.insert((due, serial), item);
@@ -115,7 +118,7 @@ mod tests {
     use super::*;
 
     fn insisting(tries: u8) -> Mail {
-        let mut mail = Mail::new(Seed(1).stream(Purpose::Patrol, 0));
+        let mut mail = Mail::new(1, Seed(1).stream(Purpose::Patrol, 0));
         mail.insist(Time::ZERO, To::BASE, Message::Beacon, tries);
         mail
     }

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use motewatch_base::{Address, Frame, Rssi, Span, Stream, Time};
 use motewatch_mote::ids::{Letter, Message, Role};
 use motewatch_mote::{Guard, GuardContext, IdsEvent, Request, Way};
-use rustc_hash::FxHashSet;
 
 use crate::agent::Agent;
 use crate::base::Base;
 use crate::census::Census;
-use crate::detector::{Detector, Finding};
+
 use crate::isolation::Isolation;
 use crate::mail::{Mail, To, address_bytes, room};
 use crate::post::{Office, Post};
-use crate::settings::{IdsSettings, Monitors};
+use crate::settings::Monitors;
+use crate::system::System;
 
 const BEACONS: u64 = 3;
 const BEACON_PERIOD: Span = Span::secs(10);
@@ -25,44 +25,7 @@ const QUERY_PERIOD: Span = Span::secs(10);
 const ADDRESSES_PER_QUERY: usize = 10;
 const BULLETIN_PERIOD: Span = Span::minutes(10);
 
-/// What every mote's IDS is installed with.
-pub struct System {
-    pub settings: IdsSettings<Address>,
-    pub detector: Arc<dyn Detector>,
-    pub sensitivity: Rssi,
-    /// The sink that runs the base station.
-    pub base: Address,
-    pub sinks: FxHashSet<Address>,
-}
-
-impl System {
-    /// The IDS of the mote at `address`.
-    pub fn guard(self: &Arc<Self>, address: Address, random: Stream) -> Box<dyn Guard> {
-        let isolation = Isolation::new(address, self.settings.isolate);
-        Box::new(Member {
-            office: Office {
-                address,
-                census: Census::default(),
-                isolation,
-                mail: Mail::new(random),
-            },
-            stage: Stage::Starting,
-            role: Role::Sensor,
-            query_at: Time::ZERO,
-            idle_queries: 0,
-            bulletin_at: Time::NEVER,
-            post: None,
-            base: (address == self.base).then(Box::default),
-            system: self.clone(),
-        })
-    }
-
-    pub(crate) fn flags(&self, finding: &Finding) -> bool {
-        f64::from(finding.score) >= self.settings.threshold.get()
-    }
-}
-
-struct Member {
+pub(crate) struct Member {
     system: Arc<System>,
     office: Office,
     stage: Stage,
@@ -72,6 +35,8 @@ struct Member {
     idle_queries: u8,
     /// When a cluster head next reminds its cluster of the isolation table.
     bulletin_at: Time,
+    /// It answers no beacon before this.
+    welcome_at: Time,
     post: Option<Box<Post>>,
     base: Option<Box<Base>>,
 }
@@ -84,31 +49,49 @@ enum Stage {
 }
 
 impl Member {
+    pub(crate) fn new(system: Arc<System>, address: Address, random: Stream) -> Self {
+        let (isolation, mail) =
+            (Isolation::new(address, system.settings.isolate), Mail::new(system.pace, random));
+        Self {
+            office: Office { address, census: Census::default(), isolation, mail },
+            stage: Stage::Starting,
+            role: Role::Sensor,
+            query_at: Time::ZERO,
+            idle_queries: 0,
+            bulletin_at: Time::NEVER,
+            welcome_at: Time::ZERO,
+            post: None,
+            base: (address == system.base).then(Box::default),
+            system,
+        }
+    }
     fn enrol(&mut self, cx: &mut GuardContext) -> Time {
         let Office { address, census, mail, .. } = &mut self.office;
+        let (beacon_period, registration_period) =
+            (BEACON_PERIOD * mail.pace, REGISTRATION_PERIOD * mail.pace);
+        let is_cut_off = cx.parent.is_none()
+            && !self.system.routes_on_demand
+            && !self.system.sinks.contains(address);
         let until = match self.stage {
             Stage::Enrolled => return Time::NEVER,
             Stage::Starting => {
                 for beacon in 0..BEACONS {
                     mail.post_within(
-                        cx.now + BEACON_PERIOD * beacon,
+                        cx.now + beacon_period * beacon,
                         BEACON_PERIOD,
                         To::NEIGHBOURS,
                         Message::Beacon,
                     );
                 }
-                cx.now + BEACON_PERIOD * (BEACONS + 1)
+                cx.now + beacon_period * (BEACONS + 1)
             }
             Stage::Greeting { until } if cx.now < until => until,
-            Stage::Greeting { .. }
-                if cx.parent.is_none() && !self.system.sinks.contains(address) =>
-            {
-                cx.now + BEACON_PERIOD
-            }
+            Stage::Greeting { .. } if is_cut_off => cx.now + beacon_period,
             Stage::Greeting { .. } => {
-                let mut neighbours = census.close();
+                census.closed = !self.system.is_shifting;
+                let mut neighbours = census.neighbours();
                 neighbours.truncate(room(*address, &Way::ToBase) / (address_bytes(*address) + 1));
-                let at = cx.now + mail.random.within(REGISTRATION_PERIOD);
+                let at = cx.now + mail.random.within(registration_period);
                 mail.insist(
                     at,
                     To::BASE,
@@ -118,7 +101,7 @@ impl Member {
                 self.stage = Stage::Enrolled;
                 if self.system.settings.monitors == Monitors::All {
                     self.query_at =
-                        cx.now + REGISTRATION_PERIOD + mail.random.within(REGISTRATION_PERIOD);
+                        cx.now + registration_period + mail.random.within(registration_period);
                     let post =
                         self.post.insert(Box::new(Post::new(&self.system, &mut self.office)));
                     post.host.settle(Agent::new(0, self.system.detector.knowledge()));
@@ -177,7 +160,7 @@ impl Member {
                 );
             }
             self.idle_queries = self.idle_queries.saturating_add(u8::from(!doubtful.is_empty()));
-            self.query_at = cx.now + QUERY_PERIOD * (1 << (self.idle_queries / 3).min(4));
+            self.query_at = cx.now + QUERY_PERIOD * (mail.pace << (self.idle_queries / 3).min(4));
         }
         self.query_at
     }
@@ -189,7 +172,7 @@ impl Member {
         }
         if cx.now >= self.bulletin_at {
             isolation.announce(cx, mail, &isolation.addresses);
-            self.bulletin_at = cx.now + mail.random.around(BULLETIN_PERIOD);
+            self.bulletin_at = cx.now + mail.random.around(BULLETIN_PERIOD * mail.pace);
         }
         self.bulletin_at
     }
@@ -237,7 +220,14 @@ impl Guard for Member {
         }
         match letter.message {
             Message::Receipt(serial) => mail.confirm(serial),
-            Message::Beacon => census.greet(sender),
+            Message::Beacon => {
+                census.greet(sender, true);
+                if self.stage == Stage::Enrolled && cx.now >= self.welcome_at {
+                    self.welcome_at = cx.now + BEACON_PERIOD * mail.pace;
+                    mail.post_within(cx.now, BEACON_PERIOD / 2, To::NEIGHBOURS, Message::Welcome);
+                }
+            }
+            Message::Welcome => census.greet(sender, false),
             Message::Appoint(role) => self.take_role(cx, role),
             Message::Answer(standings) => {
                 self.idle_queries = 0;
@@ -262,7 +252,9 @@ impl Guard for Member {
             }
             message @ (Message::Fragment { .. }
             | Message::Landed { .. }
-            | Message::Orders { .. }) => {
+            | Message::Orders { .. })
+                if self.base.is_none() =>
+            {
                 let post = self
                     .post
                     .get_or_insert_with(|| Box::new(Post::new(&self.system, &mut self.office)));
@@ -270,10 +262,7 @@ impl Guard for Member {
                     post.welcome(cx, &self.system, &mut self.office);
                 }
             }
-            message @ (Message::Register { .. }
-            | Message::Query(_)
-            | Message::Report(_)
-            | Message::WhereTo { .. }) => {
+            message => {
                 if let Some(base) = &mut self.base {
                     base.handle_message(cx, &self.system, &mut self.office, sender, message);
                 }

@@ -1,6 +1,6 @@
 //! A patrol's work: it watches, and when an agent is with it, judges what it has seen.
 
-use motewatch_base::{Address, Span, Time};
+use motewatch_base::{Address, Span, Time, Watch};
 use motewatch_mote::ids::{HELD_WINDOWS, Message};
 use motewatch_mote::{GuardContext, IdsEvent, Request, ScoredRow};
 
@@ -9,11 +9,14 @@ use crate::census::Census;
 use crate::detector::{Blame, Finding};
 use crate::isolation::Isolation;
 use crate::mail::{Mail, To};
-use crate::member::System;
+
 use crate::monitor::{Monitor, Window};
+use crate::system::System;
 
 /// A table look-up and the update of a few counters.
 const CYCLES_PER_FRAME: u64 = 300;
+/// A monitor that listens only part of the time does so in spells long enough to follow a reading.
+const SPELL: Span = Span::secs(15);
 const REPORT_TRIES: u8 = 6;
 
 /// The parts of a mote's IDS that every duty shares.
@@ -32,19 +35,28 @@ pub(crate) struct Post {
     pub(crate) host: Host,
     /// How long after a window's end it sums it up. Neighbouring patrols would collide otherwise.
     offset: Span,
+    listening: bool,
+    listening_changes: Time,
 }
 
 impl Post {
     pub(crate) fn new(system: &System, office: &mut Office) -> Self {
         let window = system.settings.window;
         let offset = office.mail.random.around(window.min(Span::secs(10)) / 5);
-        Self { monitor: None, host: Host::new(office.address, dwell(window)), offset }
+        Self {
+            monitor: None,
+            host: Host::new(office.address, dwell(window, system.pace)),
+            listening: false,
+            listening_changes: Time::NEVER,
+            offset,
+        }
     }
 
     pub(crate) fn set_duty(&mut self, cx: &mut GuardContext, system: &System, on: bool) {
         if on != self.monitor.is_some() {
-            cx.requests.push(Request::Monitor(on));
-            let fresh = on.then(|| Monitor::new(cx.now, system.settings.window));
+            cx.requests.push(Request::Watch(if on { Watch::Resting } else { Watch::Off }));
+            (self.listening, self.listening_changes) = (false, Time::NEVER);
+            let fresh = on.then(|| Monitor::new(cx.now, system.settings.window, system.pace));
             for window in
                 std::mem::replace(&mut self.monitor, fresh).into_iter().flat_map(|it| it.closed)
             {
@@ -71,12 +83,12 @@ impl Post {
         system: &System,
         office: &mut Office,
     ) -> Time {
-        let mut due = Time::NEVER;
+        let mut due = self.keep_hours(cx, system, &mut office.mail);
         if let Some(monitor) = &mut self.monitor {
             let window = system.settings.window;
             let ripe = Time::after(cx.now.elapsed() - self.offset);
             monitor.advance(ripe, &office.census);
-            due = Time::after(window * (ripe.periods(window) + 1)) + self.offset;
+            due = due.min(Time::after(window * (ripe.periods(window) + 1)) + self.offset);
             // Someone who still routes through an isolated mote has missed the notice.
             monitor.relays.retain(|relay| office.isolation.addresses.contains(relay));
             office.isolation.announce(cx, &mut office.mail, &monitor.relays);
@@ -84,6 +96,35 @@ impl Post {
             self.judge(cx, system, office);
         }
         due.min(self.host.handle_timers(cx.now, &mut office.mail))
+    }
+
+    /// Starts and stops listening, so as to listen for the set share of the time.
+    fn keep_hours(&mut self, cx: &mut GuardContext, system: &System, mail: &mut Mail) -> Time {
+        let share = system.settings.listen.map_or(1.0, |share| share.get());
+        let Some(monitor) = self.monitor.as_mut().filter(|_| share > 0.0) else {
+            return Time::NEVER;
+        };
+        let spell = SPELL * system.pace;
+        let pause = spell.scaled(1.0 / share - 1.0);
+        if self.listening_changes == Time::NEVER && !self.listening {
+            self.listening_changes = cx.now + mail.random.within(pause);
+        }
+        if cx.now >= self.listening_changes {
+            self.listening = !self.listening;
+            self.listening_changes = match self.listening {
+                true if pause == Span::ZERO => Time::NEVER,
+                true => cx.now + spell,
+                // An uneven pause, so as not to miss the same periodic readings every time.
+                false => cx.now + mail.random.around(pause),
+            };
+            monitor.listening_until = if self.listening { self.listening_changes } else { cx.now };
+            cx.requests.push(Request::Watch(if self.listening {
+                Watch::Listening
+            } else {
+                Watch::Resting
+            }));
+        }
+        self.listening_changes
     }
 
     /// Has the agent judge the closed windows. Without one, they wait until they are too old.

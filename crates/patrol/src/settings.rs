@@ -18,6 +18,9 @@ pub struct IdsSettings<Id> {
     pub agents: NonNegative,
     /// The time over which a monitor sums up each subject's behaviour.
     pub window: Span,
+    /// The share of the time for which a monitor listens to its neighbours. By default all of it,
+    /// unless radios sleep.
+    pub listen: Option<Share>,
     /// If false, verdicts are recorded and scored, but nobody acts on them.
     pub isolate: bool,
     /// The score from which a subject is flagged.
@@ -44,6 +47,7 @@ impl<Id> Default for IdsSettings<Id> {
             patrol_ids: None,
             agents: NonNegative::new(1.0),
             window: Span::secs(10),
+            listen: None,
             isolate: true,
             threshold: Share::new(0.5),
         }
@@ -53,7 +57,19 @@ impl<Id> Default for IdsSettings<Id> {
 impl<Id> IdsSettings<Id> {
     /// The same settings, with the fixed patrols named another way.
     pub fn with_patrol_ids<Other>(self, patrol_ids: Option<Vec<Other>>) -> IdsSettings<Other> {
-        let Self { detector, monitors, patrols, agents, window, isolate, threshold, .. } = self;
-        IdsSettings { detector, monitors, patrols, patrol_ids, agents, window, isolate, threshold }
+        let Self {
+            detector, monitors, patrols, agents, window, listen, isolate, threshold, ..
+        } = self;
+        IdsSettings {
+            detector,
+            monitors,
+            patrols,
+            patrol_ids,
+            agents,
+            window,
+            listen,
+            isolate,
+            threshold,
+        }
     }
 }

@@ -1,56 +1,120 @@
 //! What a mote draws in each state.
 
+use motewatch_base::{NonNegative, Positive, Span};
 use serde::{Deserialize, Serialize};
 
-/// The hardware that a scenario can name.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Preset {
-    #[default]
-    Telosb,
-    Nrf52840,
-    /// The patrol paper's model, which charges for time on air and for no idling.
-    Airtime,
-}
-
-/// At any moment the radio is in one of the first three states, and the CPU in one of the others.
+/// At any moment the radio is in one of the first five states, and the CPU in one of the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
     Transmit,
     Receive,
     /// Waiting for a frame, assessing the channel or turning round.
     Listen,
+    /// Waiting for the oscillator, after sleep.
+    Startup,
+    Sleep,
+    /// Computing for the IDS.
     CpuActive,
+    /// Awake, because the radio is on.
     CpuIdle,
+    CpuSleep,
 }
 
 impl State {
-    pub const ALL: [Self; 5] =
-        [Self::Transmit, Self::Receive, Self::Listen, Self::CpuActive, Self::CpuIdle];
+    pub const ALL: [Self; 8] = [
+        Self::Transmit,
+        Self::Receive,
+        Self::Listen,
+        Self::Startup,
+        Self::Sleep,
+        Self::CpuActive,
+        Self::CpuIdle,
+        Self::CpuSleep,
+    ];
 
     pub const fn name(self) -> &'static str {
         match self {
             Self::Transmit => "transmit",
             Self::Receive => "receive",
             Self::Listen => "listen",
+            Self::Startup => "startup",
+            Self::Sleep => "sleep",
             Self::CpuActive => "cpu_active",
             Self::CpuIdle => "cpu_idle",
-        }
-    }
-
-    /// The state that this one interrupts.
-    pub(crate) const fn resting(self) -> Self {
-        match self {
-            Self::Transmit | Self::Receive | Self::Listen => Self::Listen,
-            Self::CpuActive | Self::CpuIdle => Self::CpuIdle,
+            Self::CpuSleep => "cpu_sleep",
         }
     }
 }
 
+/// A data sheet's figures. Currents are in mA, the radio's apart from the CPU's.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DataSheet {
+    pub voltage: Positive,
+    pub transmit_ma: NonNegative,
+    pub receive_ma: NonNegative,
+    pub listen_ma: NonNegative,
+    pub startup_ma: NonNegative,
+    pub startup_time: Span,
+    pub sleep_ma: NonNegative,
+    pub cpu_active_ma: NonNegative,
+    pub cpu_idle_ma: NonNegative,
+    pub cpu_sleep_ma: NonNegative,
+    pub cpu_mhz: Positive,
+}
+
+impl DataSheet {
+    /// The hardware that comes with Motewatch, the default first.
+    pub fn presets() -> [(&'static str, Self); 3] {
+        [
+            // Its data sheet's 19.5 and 21.8 mA include the 1.8 mA of an MCU that stays on.
+            (
+                "telosb",
+                Self::at_3_volts([17.7, 20.0, 20.0, 0.426, 0.001, 1.8, 1.8, 0.0051], 860, 4.0),
+            ),
+            (
+                "nrf52840",
+                Self::at_3_volts([4.8, 4.6, 4.6, 0.36, 0.0, 3.3, 0.003, 0.003], 400, 64.0),
+            ),
+            // The patrol paper's model, which has no idling and no CPU. Detection costs as on a TelosB.
+            ("airtime", Self::at_3_volts([12.0, 8.0, 0.0, 0.0, 0.0, 1.8, 0.0, 0.0], 0, 4.0)),
+        ]
+    }
+
+    /// `milliamps` are in the order of [`State::ALL`].
+    fn at_3_volts(milliamps: [f64; 8], startup_micros: u64, cpu_mhz: f64) -> Self {
+        let [
+            transmit_ma,
+            receive_ma,
+            listen_ma,
+            startup_ma,
+            sleep_ma,
+            cpu_active_ma,
+            cpu_idle_ma,
+            cpu_sleep_ma,
+        ] = milliamps.map(NonNegative::new);
+        Self {
+            voltage: Positive::new(3.0),
+            transmit_ma,
+            receive_ma,
+            listen_ma,
+            startup_ma,
+            startup_time: Span::micros(startup_micros),
+            sleep_ma,
+            cpu_active_ma,
+            cpu_idle_ma,
+            cpu_sleep_ma,
+            cpu_mhz: Positive::new(cpu_mhz),
+        }
+    }
+}
+
+/// A [`DataSheet`] in whole numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hardware {
     /// In the order of [`State::ALL`].
     nanowatts: [u64; State::ALL.len()],
+    pub(crate) startup_time: Span,
     pub(crate) cpu_hertz: u64,
 }
 
@@ -60,23 +124,29 @@ impl Hardware {
     }
 }
 
-impl From<Preset> for Hardware {
-    fn from(preset: Preset) -> Self {
-        let at_3_volts = |microamps: [u64; 5]| microamps.map(|current| current * 3_000);
-        match preset {
-            // The data sheet's 19.5 and 21.8 mA include the 1.8 mA of an MCU that stays on.
-            Preset::Telosb => Self {
-                nanowatts: at_3_volts([17_700, 20_000, 20_000, 1_800, 1_800]),
-                cpu_hertz: 4_000_000,
-            },
-            Preset::Nrf52840 => Self {
-                nanowatts: at_3_volts([4_800, 4_600, 4_600, 3_300, 3]),
-                cpu_hertz: 64_000_000,
-            },
-            // The paper has no CPU; detection is charged as on a TelosB.
-            Preset::Airtime => {
-                Self { nanowatts: [36_000_000, 24_000_000, 0, 5_400_000, 0], cpu_hertz: 4_000_000 }
-            }
+impl Default for Hardware {
+    fn default() -> Self {
+        DataSheet::presets()[0].1.into()
+    }
+}
+
+impl From<DataSheet> for Hardware {
+    fn from(sheet: DataSheet) -> Self {
+        let milliamps = [
+            sheet.transmit_ma,
+            sheet.receive_ma,
+            sheet.listen_ma,
+            sheet.startup_ma,
+            sheet.sleep_ma,
+            sheet.cpu_active_ma,
+            sheet.cpu_idle_ma,
+            sheet.cpu_sleep_ma,
+        ];
+        Self {
+            nanowatts: milliamps
+                .map(|current| libm::round(current.get() * sheet.voltage.get() * 1e6) as u64),
+            startup_time: sheet.startup_time,
+            cpu_hertz: ((sheet.cpu_mhz.get() * 1e6) as u64).max(1),
         }
     }
 }

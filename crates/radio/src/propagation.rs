@@ -5,6 +5,7 @@ use motewatch_base::{Point, Purpose, RadioId, Rssi, Seed, mix};
 use crate::phy;
 use crate::settings::{Model, RadioSettings};
 use crate::space::Space;
+use crate::trace::LinkSample;
 
 /// Received power, in 256ths of the noise. Sums of integers are exact in any order.
 pub(crate) type Power = u64;
@@ -24,6 +25,9 @@ const UNITY_BITS: u32 = 20;
 pub struct Propagation {
     model: Model,
     range: f64,
+    /// On the disk: how far a frame is sensed, and the chance of decoding it at `range`.
+    disturbs: f64,
+    success_rx: f64,
     exponent: f64,
     /// The received power at 1 m, or anywhere on the disk.
     reference: f64,
@@ -33,6 +37,19 @@ pub struct Propagation {
     shadowing_key: u64,
     shadowing: Vec<Shadow>,
     fading: Option<Box<[u64; LEVELS]>>,
+}
+
+/// How one radio hears another.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Path {
+    pub(crate) mean: Power,
+    pub(crate) delivery: f32,
+}
+
+impl Path {
+    fn new(power: f64, delivery: f32) -> Option<Self> {
+        (power > FLOOR).then(|| Self { mean: ((power + 0.5) as Power).min(CEILING), delivery })
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -66,6 +83,8 @@ impl Propagation {
         Self {
             model: settings.model,
             range,
+            disturbs: settings.interference_range.map_or(range, |it| it.get().max(range)),
+            success_rx: settings.success_rx.get(),
             exponent,
             reference,
             noise_dbm,
@@ -81,7 +100,7 @@ impl Propagation {
     /// The distance beyond which nothing senses a frame sent at normal power.
     pub fn horizon(&self) -> f64 {
         match self.model {
-            Model::Disk | Model::Trace => self.range,
+            Model::Disk | Model::Trace => self.disturbs,
             Model::LogDistance => {
                 libm::sqrt(self.shadowing[self.shadowing.len() - 1].horizon_squared)
             }
@@ -100,42 +119,66 @@ impl Propagation {
         from: RadioId,
         at: Point,
     ) -> impl Iterator<Item = RadioId> + 'a {
-        let radius = match self.model {
-            Model::Disk | Model::Trace => self.range,
-            Model::LogDistance => {
-                self.horizon() * libm::pow(FLOOR / self.sensitivity as f64, 1.0 / self.exponent)
-            }
-        };
+        // As a share of the distance at which the same link would sink to the floor.
+        let part = libm::pow(FLOOR / self.sensitivity as f64, 1.0 / self.exponent);
+        let is_shadowed = self.model == Model::LogDistance;
+        let radius = if is_shadowed { self.horizon() * part } else { self.range };
         space.within(at, radius).filter_map(move |(index, distance_squared)| {
-            let power = self.mean_power([from, RadioId(index)], distance_squared, 1.0)?;
-            (index != from.0 && power >= self.sensitivity).then_some(RadioId(index))
+            let limit = || self.shadow([from, RadioId(index)]).horizon_squared * part * part;
+            (index != from.0 && (!is_shadowed || distance_squared <= limit()))
+                .then_some(RadioId(index))
         })
     }
 
-    /// The mean power of the link between two radios, if there is one. `reach` stretches every
-    /// distance at which a frame is heard.
-    pub(crate) fn mean_power(
+    /// The link between two radios, if there is one. `reach` stretches every distance at which a
+    /// frame is heard.
+    pub(crate) fn path(
         &self,
         ends: [RadioId; 2],
         distance_squared: f64,
         reach: f64,
-    ) -> Option<Power> {
-        let power = match self.model {
-            Model::Disk | Model::Trace => self.reference * libm::pow(reach, self.exponent),
-            Model::LogDistance => {
-                let (low, high) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
-                let link = mix(self.shadowing_key, u64::from(low.0) << 32 | u64::from(high.0));
-                let shadow = self.shadowing[link as usize % self.shadowing.len()];
-                // The power law has no meaning for antennas that touch.
-                let nearest = self.range / 100.0;
-                let apparent = distance_squared.max(nearest * nearest) / (reach * reach);
-                if apparent >= shadow.horizon_squared {
-                    return None;
-                }
-                self.reference * shadow.gain * libm::pow(apparent, -self.exponent / 2.0)
-            }
+    ) -> Option<Path> {
+        // The power law has no meaning for antennas that touch.
+        let nearest = self.range / 100.0;
+        let apparent = distance_squared.max(nearest * nearest) / (reach * reach);
+        if self.model == Model::LogDistance {
+            let shadow = self.shadow(ends);
+            let power = || self.reference * shadow.gain * libm::pow(apparent, -self.exponent / 2.0);
+            return Path::new((apparent < shadow.horizon_squared).then(power)?, 1.0);
+        }
+        let delivery = match apparent / (self.range * self.range) {
+            part @ ..=Space::ROUNDING => 1.0 - part.min(1.0) * (1.0 - self.success_rx),
+            _ if apparent <= self.disturbs * self.disturbs * Space::ROUNDING => 0.0,
+            _ => return None,
         };
-        (power > FLOOR).then(|| (libm::round(power) as Power).min(CEILING))
+        Path::new(self.reference * self.gain(reach), delivery as f32)
+    }
+
+    /// The link that a measurement describes. Its delivery already allows for the noise, so its power
+    /// is kept clear of that.
+    pub(crate) fn traced(&self, sample: &LinkSample, reach: f64) -> Option<Path> {
+        const LEAST_SNR_DB: f64 = 6.0;
+        const UNMEASURED_SNR_DB: f64 = 20.0;
+        let snr_db = sample.rssi.map_or(UNMEASURED_SNR_DB, |rssi| f64::from(rssi) - self.noise_dbm);
+        let power = NOISE as f64 * ratio(snr_db.max(LEAST_SNR_DB)) * self.gain(reach);
+        Path::new(power, sample.pdr).filter(|_| sample.pdr > 0.0)
+    }
+
+    /// What is left of `reach` after a further loss.
+    #[inline]
+    pub(crate) fn weakened(&self, reach: f64, loss_db: f64) -> f64 {
+        if loss_db == 0.0 { reach } else { reach / ratio(loss_db / self.exponent) }
+    }
+
+    fn gain(&self, reach: f64) -> f64 {
+        if reach == 1.0 { 1.0 } else { libm::pow(reach, self.exponent) }
+    }
+
+    fn shadow(&self, ends: [RadioId; 2]) -> Shadow {
+        let (low, high) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
+        let link = mix(self.shadowing_key, u64::from(low.0) << 32 | u64::from(high.0));
+        // The number of levels is a power of two.
+        self.shadowing[link as usize & (self.shadowing.len() - 1)]
     }
 
     /// The power of one frame at one receiver, from a `draw` that is particular to the two.
@@ -209,7 +252,9 @@ mod tests {
     #[test]
     fn shadowing_is_the_same_both_ways_and_has_the_asked_deviation() {
         let channel = Propagation::new(&RadioSettings::default(), Seed(1));
-        let power = |a, b| channel.mean_power([RadioId(a), RadioId(b)], 100.0, 1.0).unwrap();
+        let power = |a, b| {
+            channel.path([RadioId(a), RadioId(b)], 100.0, 1.0).map(|path| path.mean).unwrap()
+        };
         assert!((1..100).all(|other| power(0, other) == power(other, 0)));
         let samples: Vec<_> = (1..20_000).map(|other| decibels(power(0, other))).collect();
         assert!((deviation(&samples) - 4.0).abs() < 0.1);
@@ -235,8 +280,9 @@ mod tests {
             ..RadioSettings::default()
         };
         let channel = Propagation::new(&settings, Seed(1));
-        let power =
-            |metres: f64| channel.mean_power([RadioId(0), RadioId(1)], metres * metres, 1.0);
+        let power = |metres: f64| {
+            channel.path([RadioId(0), RadioId(1)], metres * metres, 1.0).map(|path| path.mean)
+        };
         assert_eq!(channel.rssi(power(10.0).unwrap()), Rssi(-62));
         assert!(power(999.0).is_some() && power(1001.0).is_none());
     }

@@ -1,20 +1,27 @@
 //! One radio's view of the air: the power on it, and the frame that the radio is locked on.
 
-use motewatch_base::{Address, Time};
+use motewatch_base::{Address, Span, Time};
 
 use crate::phy;
 use crate::propagation::{NOISE, Power};
+use crate::sleep::{CHECK_SPAN, Checks, WAKING_POWER};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Thresholds {
-    pub(crate) cca: Power,
+    cca: Power,
+    /// How long an assessment lasts.
+    pub(crate) cca_span: Span,
     /// The SINR needed to lock, in 256ths.
     locking: u64,
 }
 
 impl Thresholds {
-    pub(crate) fn new(cca: Power) -> Self {
-        Self { cca, locking: (256.0 * phy::locking_sinr()) as u64 }
+    /// Among sleeping radios, a sender makes the same check as they do, so as not to take the gap
+    /// between two copies for a free channel.
+    pub(crate) fn new(cca: Power, is_low_power: bool) -> Self {
+        let (cca, cca_span) =
+            if is_low_power { (cca.min(WAKING_POWER), CHECK_SPAN) } else { (cca, phy::CCA) };
+        Self { cca, cca_span, locking: (256.0 * phy::locking_sinr()) as u64 }
     }
 }
 
@@ -25,12 +32,17 @@ pub(crate) struct Receiver {
     power: Power,
     /// The transmission that it is locked on, if it has any use for it.
     decoding: Option<u32>,
+    /// Makes its fading and bit errors differ from other receivers'.
+    pub(crate) salt: u32,
     pub(crate) address: Address,
-    pub(crate) monitoring: bool,
+    pub(crate) overhearing: bool,
     pub(crate) has_aliases: bool,
     pub(crate) awaiting_ack: bool,
     /// It is sending or turning round until then.
     pub(crate) deaf_until: Time,
+    /// [`Time::NEVER`] unless it is dozing.
+    pub(crate) awake_until: Time,
+    checks: Checks,
     /// When the power was last above the CCA threshold.
     loud_until: Time,
     locked_from: Time,
@@ -49,12 +61,16 @@ pub(crate) struct Reception {
 }
 
 impl Receiver {
-    pub(crate) const fn new(address: Address) -> Self {
+    /// With `checks`, it starts asleep.
+    pub(crate) fn new(address: Address, salt: u32, checks: Option<Checks>) -> Self {
         Self {
             power: 0,
             decoding: None,
             address,
-            monitoring: false,
+            salt,
+            overhearing: false,
+            awake_until: checks.map_or(Time::NEVER, |_| Time::ZERO),
+            checks: checks.unwrap_or(Checks::new(Span::ZERO)),
             has_aliases: false,
             awaiting_ack: false,
             deaf_until: Time::ZERO,
@@ -82,13 +98,34 @@ impl Receiver {
         self.power += signal;
         let is_clear = signal > ((others + NOISE) >> 8) * thresholds.locking;
         let locks = is_clear
-            && now >= self.deaf_until
+            && (self.deaf_until..self.awake_until).contains(&now)
             && (now >= self.locked_until || (now == self.locked_from && signal > self.signal));
         if locks {
             (self.locked_from, self.locked_until, self.signal) = (now, until, signal);
             self.decoding = None;
         }
         locks
+    }
+
+    /// If it would be asleep for part of a signal that lasts `until`: when a check notices that. It
+    /// is then too late for this frame, but waits for the next.
+    #[inline]
+    pub(crate) fn check_notices(&mut self, now: Time, until: Time, interval: Span) -> Option<Time> {
+        let woken =
+            (self.awake_until < until).then(|| self.checks.notice(now, until, interval))??;
+        self.deaf_until = self.deaf_until.max(until);
+        Some(woken)
+    }
+
+    /// Turns round to send, giving up any frame that it is locked on.
+    pub(crate) fn go_deaf(&mut self, now: Time, until: Time) {
+        (self.decoding, self.locked_until, self.deaf_until) =
+            (None, self.locked_until.min(now), until);
+    }
+
+    /// The end of the frame that it is locked on.
+    pub(crate) const fn busy_until(&self) -> Time {
+        self.locked_until
     }
 
     /// Follows the frame just locked on to its end, instead of merely being kept busy by it.
@@ -116,7 +153,9 @@ impl Receiver {
     /// The verdict of an assessment that ends `now` (CCA mode 3, with OR): the channel is busy if
     /// the energy passed the threshold during it, or the radio is still locked on a frame.
     pub(crate) fn channel_is_busy(&self, now: Time, thresholds: Thresholds) -> bool {
-        self.power >= thresholds.cca || self.loud_until + phy::CCA > now || self.locked_until > now
+        self.power >= thresholds.cca
+            || self.loud_until + thresholds.cca_span > now
+            || self.locked_until > now
     }
 
     /// Charges the frame being decoded for the stretch of steady interference that ends `now`.
@@ -136,7 +175,6 @@ impl Receiver {
 
 #[cfg(test)]
 mod tests {
-    use motewatch_base::Span;
 
     use super::*;
 
@@ -147,7 +185,7 @@ mod tests {
     }
 
     fn setup() -> (Receiver, Thresholds) {
-        (Receiver::new(Address(1)), Thresholds::new(10 * NOISE))
+        (Receiver::new(Address(1), 0, None), Thresholds::new(10 * NOISE, false))
     }
 
     #[test]

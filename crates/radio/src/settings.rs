@@ -1,6 +1,6 @@
 //! The `[radio]` and `[mac]` tables of a scenario.
 
-use motewatch_base::{Bounded, Finite, NonNegative, Positive, Share};
+use motewatch_base::{Bounded, Finite, NonNegative, Positive, Share, Span};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,10 +68,12 @@ pub struct MacSettings {
     pub queue: Bounded<1, 4096>,
     /// macMaxFrameRetries.
     pub retries: Bounded<0, 7>,
+    /// Low-power listening: how often a sleeping radio checks the channel. By default it never sleeps.
+    pub wake_interval: Option<Span>,
 }
 
 impl Default for MacSettings {
     fn default() -> Self {
-        Self { queue: Bounded::new(16), retries: Bounded::new(3) }
+        Self { queue: Bounded::new(16), retries: Bounded::new(3), wake_interval: None }
     }
 }

@@ -10,6 +10,8 @@ use rstar::primitives::GeomWithData;
 pub struct Space(RTree<GeomWithData<[f64; 2], (u32, f64)>>);
 
 impl Space {
+    /// Decimal coordinates exactly one radius apart must not be parted by rounding.
+    pub(crate) const ROUNDING: f64 = 1.0 + 1e-12;
     pub fn new(points: impl IntoIterator<Item = Point>) -> Self {
         let entries = points.into_iter().zip(0..);
         Self(RTree::bulk_load(
@@ -20,8 +22,7 @@ impl Space {
     /// The index and squared distance of each point no farther than `radius` from `centre`, in no
     /// particular order.
     pub fn within(&self, centre: Point, radius: f64) -> impl Iterator<Item = (u32, f64)> {
-        // Decimal coordinates exactly one radius apart must not be parted by rounding.
-        let limit = radius * radius * (1.0 + 1e-12);
+        let limit = radius * radius * Self::ROUNDING;
         self.0.locate_within_distance([centre.x, centre.y], limit).filter_map(move |entry| {
             let (&[x, y], (index, z)) = (entry.geom(), entry.data);
             let distance_squared = centre.distance_squared(Point { x, y, z });

@@ -23,3 +23,8 @@ pub struct LinkSample {
     /// The share of frames that arrive when nothing interferes. At 0 there is no link.
     pub pdr: f32,
 }
+
+impl LinkSample {
+    /// Between two radios in one place.
+    pub(crate) const SIDE_BY_SIDE: Self = Self { from: Time::ZERO, rssi: Some(-30.0), pdr: 1.0 };
+}

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 pub struct Transmission {
     pub sender: RadioId,
     pub start: Time,
+    /// It is a further copy in a train for a sleeping radio.
+    pub is_repeat: bool,
     pub payload: Payload,
 }
 

@@ -169,7 +169,7 @@ impl Court {
         owner.into_iter().chain(self.forged.get(&address).into_iter().flatten().copied())
     }
 
-    fn act(&mut self, at: Time, radio: RadioId) {
+    pub(crate) fn act(&mut self, at: Time, radio: RadioId) {
         let record = self.record(radio);
         record.acts += 1;
         record.first_act.get_or_insert(at);

@@ -30,10 +30,14 @@ pub(crate) struct Fact {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum What {
+    /// A repeat is a further frame on the air, but no further act.
     SentHostile {
         act: Act,
         source: Address,
+        is_repeat: bool,
     },
+    /// With no frame on the air.
+    Acted,
     HeardHostile {
         act: Act,
         source: Address,
@@ -63,6 +67,7 @@ impl Journal {
                 self.trail(tag).copies -= 1;
             }
             Note::Dropped => self.state(now, radio, What::Dropped),
+            Note::Acted => self.state(now, radio, What::Acted),
             Note::Ids(event) => self.state(now, radio, What::Ids(event)),
         }
     }
@@ -73,7 +78,11 @@ impl Journal {
             && let Some(act) = outgoing.act
         {
             let source = outgoing.frame.source;
-            self.state(now, transmission.sender, What::SentHostile { act, source });
+            self.state(
+                now,
+                transmission.sender,
+                What::SentHostile { act, source, is_repeat: transmission.is_repeat },
+            );
         }
     }
 
@@ -127,7 +136,7 @@ impl Journal {
 
     #[inline]
     fn trail(&mut self, tag: Tag) -> &mut Trail {
-        self.batch.trails.entry((tag.origin, tag.number)).or_default()
+        self.batch.trails.entry((tag.origin, tag.number, tag.born)).or_default()
     }
 
     fn state(&mut self, at: Time, radio: RadioId, what: What) {

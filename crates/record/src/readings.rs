@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::summary::Traffic;
 
-/// Its origin and number.
-pub(crate) type ReadingId = (Address, u32);
+/// Its origin, number and time. Numbers start again after a reboot.
+pub(crate) type ReadingId = (Address, u32, Time);
 
 /// Some of a reading's history. Trails merge to the same whole in any order.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -94,7 +94,7 @@ impl Ledger {
 
     /// Only adds up integers, so the map's order does not matter.
     fn settle(&mut self, is_over: impl Fn(&Trail) -> bool) {
-        for ((origin, _), trail) in self.open.extract_if(|_, trail| is_over(trail)) {
+        for ((origin, ..), trail) in self.open.extract_if(|_, trail| is_over(trail)) {
             assert!(trail.copies >= 0, "a copy of a reading was given up twice");
             for tally in [&mut self.total, self.by_origin.entry(origin).or_default()] {
                 tally.generated += 1;
@@ -124,7 +124,7 @@ impl Ledger {
 mod tests {
     use super::*;
 
-    const ID: ReadingId = (Address(1), 0);
+    const ID: ReadingId = (Address(1), 0, Time::ZERO);
 
     fn second(count: u64) -> Time {
         Time::after(Span::secs(count))

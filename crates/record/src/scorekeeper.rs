@@ -111,8 +111,11 @@ impl Scorekeeper {
     fn weigh(&mut self, Fact { at, radio, what }: Fact) {
         let address = self.roster.motes.get(radio.index()).map(|mote| mote.address);
         match what {
-            What::SentHostile { act, source } => {
-                self.court.sent(at, radio, act, source);
+            What::Acted => self.court.act(at, radio),
+            What::SentHostile { act, source, is_repeat } => {
+                if !is_repeat {
+                    self.court.sent(at, radio, act, source);
+                }
                 self.windows.hostile_sent();
             }
             What::HeardHostile { act, source, sender, monitoring } => {

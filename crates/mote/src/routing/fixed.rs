@@ -5,7 +5,7 @@ use std::sync::Arc;
 use motewatch_base::{Address, Time};
 use rustc_hash::FxHashMap;
 
-use super::{Advert, Router, descend};
+use super::{Advert, Descent, Router, descend};
 use crate::stack::Backhaul;
 
 /// The parent of each mote that has one.
@@ -29,7 +29,7 @@ impl StaticRouter {
 }
 
 impl Router for StaticRouter {
-    fn parent(&self) -> Option<Address> {
+    fn parent(&self, _now: Time) -> Option<Address> {
         self.parent
     }
 
@@ -37,7 +37,7 @@ impl Router for StaticRouter {
         Advert::Static
     }
 
-    fn path_down(&self, mote: Address) -> Option<Vec<Address>> {
+    fn descent(&self, mote: Address) -> Option<Descent> {
         descend(mote, |hop| self.routes.get(&hop).copied(), |hop| self.backhaul.joins(hop))
     }
 

@@ -107,14 +107,17 @@ impl Host {
                 Some(departure) if departure.tries < SHIPPING_TRIES => {
                     departure.tries += 1;
                     let Departure { ticket, way, bytes, .. } = departure;
-                    guest.due = ship(mail, now, self.own, way, *ticket, bytes) + LANDING_WAIT;
+                    guest.due =
+                        ship(mail, now, self.own, way, *ticket, bytes) + LANDING_WAIT * mail.pace;
                 }
                 departure => {
                     let (agent, ticket, stuck) =
                         (guest.agent.id, guest.ticket, departure.is_some());
                     mail.post(now, To::BASE, Message::WhereTo { agent, ticket, stuck });
                     guest.due = now
-                        + mail.random.around(ORDERS_WAIT * (1 << (guest.unanswered / 4).min(5)));
+                        + mail
+                            .random
+                            .around(ORDERS_WAIT * (mail.pace << (guest.unanswered / 4).min(5)));
                     guest.unanswered = guest.unanswered.saturating_add(1);
                 }
             }
@@ -131,15 +134,14 @@ impl Host {
         match order {
             Order::Move { new_ticket, .. }
                 if guest.departure.as_ref().is_some_and(|it| it.ticket == new_ticket) => {}
-            Order::Move { new_ticket, hops } if !hops.is_empty() => {
+            Order::Move { new_ticket, hops } => {
                 guest.agent.last_host = Some(self.own);
-                let (way, bytes) = (Way::Along(hops.into()), guest.agent.pack());
+                let way = if hops.is_empty() { Way::ToBase } else { Way::Along(hops.into()) };
+                let bytes = guest.agent.pack();
                 guest.departure = Some(Departure { ticket: new_ticket, way, bytes, tries: 0 });
                 guest.due = now;
             }
-            Order::Move { .. } | Order::Stay => {
-                (guest.departure, guest.due) = (None, now + self.dwell)
-            }
+            Order::Stay => (guest.departure, guest.due) = (None, now + self.dwell),
             Order::Retire => drop(self.guests.remove(index)),
         }
     }

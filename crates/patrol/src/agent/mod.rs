@@ -16,8 +16,8 @@ const MAX_SUSPECTS: usize = 16;
 const SUSPICIOUS: f32 = 0.3;
 
 /// How long an agent stays with a patrol.
-pub(crate) fn dwell(window: Span) -> Span {
-    (window * 3).max(Span::secs(10))
+pub(crate) fn dwell(window: Span, pace: u64) -> Span {
+    (window * 3).max(Span::secs(10) * (pace * pace))
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -19,7 +19,9 @@ pub(crate) fn ship(
     ticket: u32,
     bytes: &[u8],
 ) -> Time {
-    let size = room(origin, way).max(1);
+    // The way down from the base has a source route, whose length is not known here.
+    let spare = if matches!(way, Way::Along(_)) { 0 } else { 40 };
+    let size = room(origin, way).saturating_sub(spare).max(1);
     let Ok(count) = u8::try_from(bytes.len().div_ceil(size)) else { return at };
     for (piece, index) in bytes.chunks(size).zip(0..count) {
         mail.post(
@@ -27,7 +29,7 @@ pub(crate) fn ship(
             To::Way(way.clone()),
             Message::Fragment { ticket, index, count, bytes: piece.to_vec() },
         );
-        at += FRAGMENT_GAP;
+        at += FRAGMENT_GAP * (mail.pace * mail.pace);
     }
     at
 }
@@ -68,7 +70,7 @@ mod tests {
         let bytes: Vec<u8> = (0..2048).map(|index| (index % 251) as u8).collect();
         for (origin, length) in [(Address(9), 1), (Address(9), 30), (Address(1 << 30), 4)] {
             let hops: std::sync::Arc<[_]> = vec![origin; length].into();
-            let mut mail = Mail::new(Seed(1).stream(Purpose::Patrol, 0));
+            let mut mail = Mail::new(1, Seed(1).stream(Purpose::Patrol, 0));
             ship(&mut mail, Time::ZERO, origin, &Way::Along(hops.clone()), u32::MAX, &bytes);
             let letters: Vec<_> = std::iter::from_fn(|| mail.poll_due(Time::NEVER)).collect();
             let (mut assembly, mut whole) = (Assembly::default(), None);

@@ -19,6 +19,8 @@ pub(super) struct Dispatcher {
     patrols: BTreeMap<Place, Patrol>,
     agents: Vec<Tour>,
     tickets: u32,
+    /// Agents travel by way of the base, as the map's routes do not last.
+    pub(super) through_base: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -113,7 +115,7 @@ impl Dispatcher {
             self.occupy(here, agent, now);
             return Order::Stay;
         };
-        hops.pop();
+        hops.truncate(if self.through_base { 0 } else { hops.len() - 1 });
         hops.reverse();
         self.vacate(here, agent, now);
         self.occupy(to, agent, now);
@@ -122,6 +124,13 @@ impl Dispatcher {
         self.agents[agent as usize].next =
             Some(Leg { to, ticket: self.tickets, order: order.clone() });
         order
+    }
+
+    /// Where the move with this ticket is from and to.
+    pub(super) fn ends_of(&self, ticket: u32) -> Option<(Place, Place)> {
+        self.agents.iter().find_map(|tour| {
+            tour.next.as_ref().filter(|leg| leg.ticket == ticket).map(|leg| (tour.stop.0, leg.to))
+        })
     }
 
     /// Issues again, near where they were, the agents not heard from within `patience`.

@@ -42,13 +42,15 @@ impl Site {
 }
 
 impl Map {
-    /// Returns whether the mote is new.
+    /// Returns whether the mote is new. One that `is_late` was not there when its neighbours made their
+    /// lists, so its own word has to do.
     pub(super) fn register(
         &mut self,
         address: Address,
         is_sink: bool,
         parent: Option<Address>,
         reported: Vec<Neighbour>,
+        is_late: bool,
     ) -> bool {
         let place = self.intern(address);
         if self[place].is_registered {
@@ -57,7 +59,8 @@ impl Map {
         self.registered += 1;
         for neighbour in &reported {
             let Some(other) = self.place_of(neighbour.address) else { continue };
-            if let Some(back) = self[other].reported.iter().find(|it| it.address == address) {
+            let back = self[other].reported.iter().find(|it| it.address == address);
+            if let Some(back) = back.or(is_late.then_some(neighbour)) {
                 self.link(place, other, back.margin.min(neighbour.margin));
             }
         }
@@ -199,7 +202,7 @@ pub(super) mod tests {
                 around.filter(|&(x, y)| (x, y) != here && x.min(y) >= 0 && x.max(y) < side);
             let neighbours =
                 around.map(|it| Neighbour { address: address(it), margin: 9 }).collect();
-            map.register(address(here), here == (0, 0), None, neighbours);
+            map.register(address(here), here == (0, 0), None, neighbours, false);
         }
         map
     }
@@ -207,7 +210,13 @@ pub(super) mod tests {
     #[test]
     fn a_link_that_only_one_end_reports_is_not_on_the_map() {
         let mut map = grid(2);
-        map.register(Address(9), false, None, vec![Neighbour { address: Address(0), margin: 20 }]);
+        map.register(
+            Address(9),
+            false,
+            None,
+            vec![Neighbour { address: Address(0), margin: 20 }],
+            false,
+        );
         assert_eq!(map.hops_from(0).count(), 4);
     }
 

@@ -13,9 +13,10 @@ use self::dispatch::{Dispatcher, Issue};
 use self::map::{Map, Place};
 use crate::agent::{Agent, dwell, ship};
 use crate::mail::{Mail, To};
-use crate::member::System;
+
 use crate::post::Office;
 use crate::settings::Monitors;
+use crate::system::System;
 
 /// The base organises once registrations have paused for this long, but waits no longer than
 /// the second figure.
@@ -53,12 +54,22 @@ impl Base {
         let (now, place) = (cx.now, self.map.place_of(sender));
         match (message, place) {
             (Message::Register { parent, neighbours }, _) => {
+                let is_sink = system.sinks.contains(&sender);
                 let is_new =
-                    self.map.register(sender, system.sinks.contains(&sender), parent, neighbours);
+                    self.map.register(sender, is_sink, parent, neighbours, self.organised_for > 0);
+                // It has rebooted, and forgotten its role.
+                if let Some(&role) =
+                    place.and_then(|it| self.roles.get(it)).filter(|&&it| it != Role::Sensor)
+                {
+                    office.mail.insist(now, To::Mote(sender), Message::Appoint(role), TRIES);
+                }
                 // A few late motes are watched well enough by the patrols that there are.
-                if is_new && self.map.registered * 10 > self.organised_for * 11 {
-                    let latest = self.pending.map_or(now + LONGEST_WAIT, |(_, latest)| latest);
-                    self.pending = Some((latest.min(now + QUIET), latest));
+                let is_awaited =
+                    system.roles.get(&sender).is_some_and(|&role| role != Role::Sensor);
+                if is_new && (is_awaited || self.map.registered * 10 > self.organised_for * 11) {
+                    let latest =
+                        self.pending.map_or(now + LONGEST_WAIT * system.pace, |(_, latest)| latest);
+                    self.pending = Some((latest.min(now + QUIET * system.pace), latest));
                 }
             }
             // While motes are still registering, "unregistered" would mean nothing.
@@ -78,6 +89,12 @@ impl Base {
                 let order = self.dispatcher.direct(now, &self.map, agent, ticket, stuck);
                 office.mail.post(now, To::Mote(sender), Message::Orders { ticket, order });
             }
+            (message @ (Message::Fragment { ticket, .. } | Message::Landed { ticket }), _) => {
+                if let Some((from, to)) = self.dispatcher.ends_of(ticket) {
+                    let onward = if place == Some(from) { to } else { from };
+                    office.mail.post(now, To::Mote(self.map[onward].address), message);
+                }
+            }
             _ => {}
         }
     }
@@ -88,16 +105,19 @@ impl Base {
         system: &System,
         mail: &mut Mail,
     ) -> Time {
-        let dwell = dwell(system.settings.window);
+        let dwell = dwell(system.settings.window, system.pace);
         if self.pending.take_if(|(due, _)| *due <= cx.now).is_some() {
             for issue in self.organise(cx.now, system, mail) {
-                self.send_agent(cx.now + ROLL_OUT, system, mail, &issue);
+                self.send_agent(cx.now + ROLL_OUT * system.pace, system, mail, &issue);
             }
             self.roll_call_at = Some(cx.now + dwell);
         }
         if self.roll_call_at.is_some_and(|due| due <= cx.now) {
-            for issue in self.dispatcher.replace_lost(cx.now, &self.map, dwell * 2 + Span::secs(45))
-            {
+            for issue in self.dispatcher.replace_lost(
+                cx.now,
+                &self.map,
+                dwell * 2 + Span::secs(45) * system.pace,
+            ) {
                 cx.note(IdsEvent::AgentLost);
                 self.send_agent(cx.now, system, mail, &issue);
             }
@@ -122,6 +142,9 @@ impl Base {
     }
 
     fn way_by_map(&self, to: Place) -> Option<Way> {
+        if self.dispatcher.through_base {
+            return None;
+        }
         let mut search = self.map.routes_from(to);
         let (sink, _) = search.find(|&(place, _)| self.map[place].is_sink)?;
         Some(Way::Along(search.way_back(sink).into()))
@@ -130,37 +153,34 @@ impl Base {
     fn organise(&mut self, now: Time, system: &System, mail: &mut Mail) -> Vec<Issue> {
         let (map, settings) = (&self.map, &system.settings);
         self.organised_for = map.registered;
-        let mut roles = vec![Role::Sensor; map.places().len()];
-        let fixed: Option<Vec<_>> = settings
-            .patrol_ids
-            .as_ref()
-            .map(|ids| ids.iter().filter_map(|&it| map.place_of(it)).collect());
-        fixed.iter().flatten().for_each(|&patrol| roles[patrol] = Role::Patrol);
-        self.heads = clusters::form(
-            map,
-            &roles.iter().map(|role| *role == Role::Patrol).collect::<Vec<_>>(),
-        );
+        self.dispatcher.through_base = system.is_shifting;
+        let fixed: Vec<_> =
+            map.places().map(|place| system.roles.get(&map[place].address).copied()).collect();
+        self.heads = clusters::form(map, &fixed);
         let heads: Vec<_> =
             map.places().filter(|&place| self.heads[place] == Some(place)).collect();
+        let mut roles = vec![Role::Sensor; fixed.len()];
         heads.iter().for_each(|&head| roles[head] = Role::Head);
-        let patrols = match (settings.monitors, fixed) {
-            (Monitors::All, _) => Vec::new(),
-            (Monitors::Patrols, Some(fixed)) => fixed,
-            (Monitors::Patrols, None) => {
-                let is_free = |&it: &Place| {
-                    map[it].is_usable() && !map[it].is_sink && roles[it] == Role::Sensor
-                };
-                clusters::choose_patrols(
-                    map,
-                    map.places().filter(is_free),
-                    share(settings.patrols.get(), map.registered),
-                )
-            }
+        let sensors = || {
+            map.places()
+                .filter(|&it| map[it].is_usable() && !map[it].is_sink && roles[it] == Role::Sensor)
         };
+        let mut patrols: Vec<_> = sensors().filter(|&it| fixed[it] == Some(Role::Patrol)).collect();
+        if settings.monitors == Monitors::All {
+            patrols.clear();
+        } else if settings.patrol_ids.is_none() {
+            let wanted =
+                share(settings.patrols.get(), map.registered).saturating_sub(patrols.len());
+            patrols.extend(clusters::choose_patrols(
+                map,
+                sensors().filter(|&it| fixed[it].is_none()),
+                wanted,
+            ));
+        }
         patrols.iter().for_each(|&patrol| roles[patrol] = Role::Patrol);
         self.roles.resize(roles.len(), Role::Sensor);
         for place in map.places().filter(|&place| roles[place] != self.roles[place]) {
-            let at = now + mail.random.within(ROLL_OUT);
+            let at = now + mail.random.within(ROLL_OUT * system.pace);
             mail.insist(at, To::Mote(map[place].address), Message::Appoint(roles[place]), TRIES);
         }
         self.roles = roles;
@@ -172,7 +192,7 @@ impl Base {
     fn send_agent(&self, from: Time, system: &System, mail: &mut Mail, issue: &Issue) {
         let bytes = Agent::new(issue.agent, system.detector.knowledge()).pack();
         let way = self.way_by_map(issue.to).unwrap_or(Way::Down(self.map[issue.to].address));
-        let at = from + mail.random.within(ROLL_OUT);
+        let at = from + mail.random.within(ROLL_OUT * system.pace);
         ship(mail, at, system.base, &way, issue.ticket, &bytes);
     }
 

@@ -9,7 +9,7 @@ use motewatch_base::{Address, Frame, Rank, Route, Span, Time};
 use rustc_hash::FxHashMap;
 
 use self::subject::{Subject, claimed_rank, reading_key};
-use self::watchdog::ReadingKey;
+use self::watchdog::{PATIENCE, ReadingKey};
 use crate::census::Census;
 use crate::detector::Features;
 
@@ -21,6 +21,9 @@ const RANK_FRESHNESS: Span = Span::millis(200);
 #[derive(Debug)]
 pub(crate) struct Monitor {
     length: Span,
+    patience: Span,
+    /// When it next stops listening.
+    pub(crate) listening_until: Time,
     /// The window being observed.
     current: u64,
     subjects: FxHashMap<Address, Subject>,
@@ -52,9 +55,11 @@ struct Offer {
 }
 
 impl Monitor {
-    pub(crate) fn new(now: Time, length: Span) -> Self {
+    pub(crate) fn new(now: Time, length: Span, pace: u64) -> Self {
         Self {
             length,
+            patience: PATIENCE * pace,
+            listening_until: now,
             current: now.periods(length),
             subjects: FxHashMap::default(),
             heard: Vec::new(),
@@ -69,10 +74,10 @@ impl Monitor {
     #[inline]
     pub(crate) fn hear(&mut self, at: Time, frame: &Frame, trusted: bool) {
         let subject = self.subjects.entry(frame.source).or_default();
-        if subject.frames == 0 {
+        if !std::mem::replace(&mut subject.has_row, true) {
             self.heard.push(frame.source);
         }
-        subject.hear(at, frame);
+        subject.hear(at, frame, self.patience);
         if let Some(rank) = claimed_rank(frame) {
             self.check_claims(at, frame, rank);
         }
@@ -104,11 +109,12 @@ impl Monitor {
             return;
         }
         let (mut subjects, mut rows) = (Vec::new(), Vec::new());
+        let ends = self.window_ends();
         for address in self.heard.drain(..) {
             if let Some((subject, known)) = self.subjects.get_mut(&address).zip(census.get(address))
             {
                 subjects.push(address);
-                rows.push(subject.close_window(known));
+                rows.push(subject.close_window(known, ends, self.patience));
             }
         }
         if !rows.is_empty() {
@@ -133,8 +139,11 @@ impl Monitor {
 
     fn accept(&mut self, offer: Offer) {
         let Some(relay) = self.subjects.get_mut(&offer.relay) else { return };
-        if relay.rank != Some(Rank::INFINITE) {
+        if relay.rank != Some(Rank::INFINITE) && offer.at + self.patience < self.listening_until {
             relay.watchdog.accepted(offer.at, offer.reading);
+        }
+        if !std::mem::replace(&mut relay.has_row, true) {
+            self.heard.push(offer.relay);
         }
         if !self.relays.contains(&offer.relay) {
             self.relays.push(offer.relay);
@@ -143,10 +152,11 @@ impl Monitor {
 }
 
 impl Offer {
-    /// A packet that has already met one rank error may rightly be dropped at the next.
+    /// A packet goes no farther than its destination, nor than its second rank error.
     fn of(at: Time, frame: &Frame) -> Option<Self> {
-        let is_suspect = matches!(frame.packet.route, Route::Up { rank_error: true, .. });
-        let reading = reading_key(frame).filter(|_| !is_suspect)?;
+        let may_end = matches!(frame.packet.route, Route::Up { rank_error: true, .. })
+            || frame.packet.route == Route::To(frame.destination);
+        let reading = reading_key(frame).filter(|_| !may_end)?;
         Some(Self { at, sequence: frame.sequence, relay: frame.destination, reading })
     }
 }

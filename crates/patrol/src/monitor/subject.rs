@@ -1,6 +1,6 @@
 //! The standing evidence that a monitor keeps on one address.
 
-use motewatch_base::{Content, Frame, Rank, Route, RplMessage, Span, Time};
+use motewatch_base::{AodvMessage, Content, Frame, Rank, Route, RplMessage, Span, Time};
 use motewatch_mote::ids::Standing;
 
 use super::watchdog::{ReadingKey, Watchdog};
@@ -12,7 +12,8 @@ const HELLO_SMOOTHING: Span = Span::secs(10);
 #[derive(Debug, Default)]
 pub(super) struct Subject {
     /// In the current window.
-    pub(super) frames: u32,
+    frames: u32,
+    pub(super) has_row: bool,
     sequence: Option<u8>,
     pub(super) watchdog: Watchdog,
     /// The last that it claimed.
@@ -26,19 +27,30 @@ pub(super) struct Subject {
 }
 
 impl Subject {
-    pub(super) fn hear(&mut self, at: Time, frame: &Frame) {
+    pub(super) fn hear(&mut self, at: Time, frame: &Frame, patience: Span) {
         self.frames += 1;
         let previous = self.sequence.replace(frame.sequence);
         if previous == Some(frame.sequence) {
             return;
         }
         self.rank = claimed_rank(frame).or(self.rank);
-        if self.rank == Some(Rank::INFINITE) {
+        let has_lost_route = matches!(frame.packet.content, Content::Aodv(AodvMessage::Error(_)));
+        if has_lost_route || self.rank == Some(Rank::INFINITE) {
             self.watchdog.excuse();
         }
         let missed = previous.map_or(u8::MAX, |previous| frame.sequence.wrapping_sub(previous) - 1);
-        self.watchdog.sent(at, missed, reading_key(frame));
-        if frame.is_broadcast() && !matches!(frame.packet.content, Content::Ids(_)) {
+        self.watchdog.sent(
+            at,
+            missed,
+            reading_key(frame).filter(|_| frame.packet.origin != frame.source),
+            patience,
+        );
+        if frame.is_broadcast()
+            && matches!(
+                frame.packet.content,
+                Content::Rpl(_) | Content::Aodv(AodvMessage::Reply(_))
+            )
+        {
             let smoothing = HELLO_SMOOTHING.as_secs() as f32;
             let decay = libm::expf(-((at - self.last_hello).as_secs() as f32) / smoothing);
             (self.hello_rate, self.last_hello) = (self.hello_rate * decay + 1.0 / smoothing, at);
@@ -56,13 +68,19 @@ impl Subject {
     }
 
     /// Sums up the current window and starts the next.
-    pub(super) fn close_window(&mut self, known: &Acquaintance) -> Features {
+    pub(super) fn close_window(
+        &mut self,
+        known: &Acquaintance,
+        ends: Time,
+        patience: Span,
+    ) -> Features {
         let features = Features {
             frames: std::mem::take(&mut self.frames),
             margin: known.margin,
             hello_rate: std::mem::take(&mut self.peak_hello_rate),
             watched: self.watchdog.watched,
             dropped: self.watchdog.dropped(),
+            unanswered: self.watchdog.unanswered(ends, patience),
             rank_offences: self.rank_offences,
             stranger: known.stranger,
             greeted: known.greeted,
@@ -70,7 +88,7 @@ impl Subject {
             map_hops: known.map_hops(),
             sink: matches!(known.standing, Some(Standing::Registered { sink: true, .. })),
         };
-        self.offended_in_window = false;
+        (self.offended_in_window, self.has_row) = (false, false);
         features
     }
 }

@@ -8,8 +8,8 @@ use std::collections::VecDeque;
 
 use motewatch_base::{Address, Span, Time};
 
-/// Longer than an honest relay holds a reading, resends included.
-const PATIENCE: Span = Span::secs(4);
+/// Longer than an honest relay holds a reading, resends included, among radios that never sleep.
+pub(super) const PATIENCE: Span = Span::secs(4);
 /// After a silence this long the sequence number may have gone all the way round.
 const LONGEST_SILENCE: Span = Span::secs(60);
 const MEMORY: usize = 16;
@@ -25,19 +25,34 @@ pub(super) struct Watchdog {
     /// A bit for each of the last outcomes, set for a drop.
     outcomes: u16,
     pub(super) watched: u8,
+    /// The readings accepted since it last forwarded any, and when the first of them was.
+    unanswered: (u8, Time),
 }
 
 impl Watchdog {
     /// The relay has acknowledged a reading.
     pub(super) fn accepted(&mut self, at: Time, reading: ReadingKey) {
-        if self.remember(reading) && self.pending.len() < 2 * MEMORY {
+        if !self.remember(reading) {
+            return;
+        }
+        let (count, since) = self.unanswered;
+        self.unanswered = (count.saturating_add(1), if count == 0 { at } else { since });
+        if self.pending.len() < 2 * MEMORY {
             self.pending.push_back((at, reading));
         }
     }
 
-    /// The relay has sent a new frame, after `missed` that were not heard.
-    pub(super) fn sent(&mut self, at: Time, missed: u8, reading: Option<ReadingKey>) {
+    /// The relay has sent a new frame, after `missed` that were not heard. `reading` is one that it
+    /// forwards in it.
+    pub(super) fn sent(
+        &mut self,
+        at: Time,
+        missed: u8,
+        reading: Option<ReadingKey>,
+        patience: Span,
+    ) {
         if let Some(reading) = reading {
+            self.unanswered.0 = 0;
             if let Some(index) = self.pending.iter().position(|(_, pending)| *pending == reading) {
                 self.pending.remove(index);
                 self.settle(false);
@@ -47,7 +62,7 @@ impl Watchdog {
         }
         self.pending.drain(..self.pending.len().min(missed.into()));
         while let Some(&(accepted, _)) =
-            self.pending.front().filter(|(since, _)| *since + PATIENCE <= at)
+            self.pending.front().filter(|(since, _)| *since + patience <= at)
         {
             self.pending.pop_front();
             if at < accepted + LONGEST_SILENCE {
@@ -59,6 +74,11 @@ impl Watchdog {
     /// The relay has said that it has no route, which explains what it holds.
     pub(super) fn excuse(&mut self) {
         self.pending.clear();
+        self.unanswered.0 = 0;
+    }
+
+    pub(super) fn unanswered(&self, now: Time, patience: Span) -> u8 {
+        if now >= self.unanswered.1 + patience * 2 { self.unanswered.0 } else { 0 }
     }
 
     pub(super) const fn dropped(&self) -> u8 {
@@ -94,7 +114,7 @@ mod tests {
     fn after(missed: u8, forwarded: Option<ReadingKey>) -> (u8, u8) {
         let mut watchdog = Watchdog::default();
         watchdog.accepted(second(1), READING);
-        watchdog.sent(second(9), missed, forwarded);
+        watchdog.sent(second(9), missed, forwarded, PATIENCE);
         (watchdog.watched, watchdog.dropped())
     }
 
@@ -108,9 +128,9 @@ mod tests {
     #[test]
     fn a_duplicate_need_not_be_forwarded_again() {
         let mut watchdog = Watchdog::default();
-        watchdog.sent(second(1), 0, Some(READING));
+        watchdog.sent(second(1), 0, Some(READING), PATIENCE);
         watchdog.accepted(second(2), READING);
-        watchdog.sent(second(9), 0, None);
+        watchdog.sent(second(9), 0, None, PATIENCE);
         assert_eq!(watchdog.dropped(), 0);
     }
 }

@@ -16,18 +16,21 @@ pub(super) struct Announcer {
     pub(super) due: Time,
     sequence: u8,
     tries: u8,
+    pace: u64,
 }
 
 impl Announcer {
-    pub(super) const IDLE: Self = Self { due: Time::NEVER, sequence: 0, tries: 0 };
+    pub(super) const fn new(pace: u64) -> Self {
+        Self { due: Time::NEVER, sequence: 0, tries: 0, pace }
+    }
 
     pub(super) fn parent_changed(&mut self, now: Time, random: &mut Stream) {
-        self.restart(now + random.around(DELAY));
+        self.restart(now + random.around(DELAY * self.pace));
     }
 
     pub(super) fn handle_ack(&mut self, now: Time, sequence: u8, random: &mut Stream) {
         if sequence == self.sequence && self.tries > 0 {
-            self.restart(now + random.around(REFRESH));
+            self.restart(now + random.around(REFRESH * self.pace));
         }
     }
 
@@ -41,17 +44,17 @@ impl Announcer {
             return None;
         }
         let sequence = self.sequence;
-        self.due = now + random.around(ACK_WAIT * (1 << self.tries));
+        self.due = now + random.around(ACK_WAIT * (self.pace << self.tries));
         self.tries += 1;
         if self.tries == TRIES {
-            self.restart(now + random.around(REFRESH));
+            self.restart(now + random.around(REFRESH * self.pace));
         }
         Some(RplMessage::Dao { parent: parent?, sequence })
     }
 
     fn restart(&mut self, due: Time) {
         // The circular part of a lollipop counter (RFC 6550, 7.2).
-        *self = Self { due, sequence: (self.sequence + 1) % 128, tries: 0 };
+        *self = Self { due, sequence: (self.sequence + 1) % 128, tries: 0, ..*self };
     }
 }
 
@@ -63,8 +66,8 @@ pub(super) struct ParentTable {
 }
 
 impl ParentTable {
-    pub(super) fn learn(&mut self, now: Time, mote: Address, parent: Address) {
-        self.parents.insert(mote, (parent, now + LIFETIME));
+    pub(super) fn learn(&mut self, now: Time, mote: Address, parent: Address, pace: u64) {
+        self.parents.insert(mote, (parent, now + LIFETIME * pace));
         self.now = now;
     }
 

@@ -3,7 +3,6 @@
 
 mod dao;
 mod mrhof;
-mod recent;
 mod trickle;
 
 use std::collections::VecDeque;
@@ -15,9 +14,9 @@ use motewatch_base::{
 
 use self::dao::{Announcer, ParentTable};
 use self::mrhof::Candidates;
-use self::recent::Recent;
 use self::trickle::Trickle;
-use super::{Advert, Passage, Router, Way, descend};
+use super::recent::Recent;
+use super::{Advert, Control, Descent, Hop, Passage, Router, Way, descend};
 use crate::stack::Backhaul;
 
 /// How long a mote that has lost its last parent poisons its routes before it joins again.
@@ -55,6 +54,9 @@ pub(crate) struct Rpl {
     search_at: Time,
     outbox: VecDeque<(Way, RplMessage)>,
     sensitivity: Rssi,
+    pace: u64,
+    /// False while the mote attacks.
+    checks_ranks: bool,
     random: Stream,
 }
 
@@ -67,7 +69,8 @@ struct Root {
 }
 
 impl Rpl {
-    pub(crate) fn sensor(sensitivity: Rssi, mut random: Stream) -> Self {
+    /// One that starts late asks for DIOs at once, as its neighbours have fallen quiet.
+    pub(crate) fn sensor(now: Time, sensitivity: Rssi, pace: u64, mut random: Stream) -> Self {
         Self {
             root: None,
             parent: None,
@@ -78,19 +81,23 @@ impl Rpl {
             settled_at: Time::ZERO,
             correct_at: Time::ZERO,
             candidates: Candidates::default(),
-            trickle: Trickle::STOPPED,
-            announcer: Announcer::IDLE,
-            recent: Recent::default(),
+            trickle: Trickle::new(pace),
+            announcer: Announcer::new(pace),
+            recent: Recent::new(Span::secs(3) * pace),
             held_down_until: Time::ZERO,
-            search_at: Time::after(random.around(DIS_PERIOD)),
+            search_at: now
+                + random.around(if now == Time::ZERO { DIS_PERIOD } else { HOLD_DOWN } * pace),
             outbox: VecDeque::new(),
             sensitivity,
+            pace,
+            checks_ranks: true,
             random,
         }
     }
 
     pub(crate) fn into_root(
         mut self,
+        now: Time,
         backhaul: Arc<Backhaul>,
         global_repair: Option<Span>,
     ) -> Self {
@@ -98,9 +105,9 @@ impl Rpl {
             backhaul,
             parents: ParentTable::default(),
             repair_period: global_repair.unwrap_or_default(),
-            repair_at: global_repair.map_or(Time::NEVER, Time::after),
+            repair_at: global_repair.map_or(Time::NEVER, |period| now + period),
         }));
-        self.trickle.reset(Time::ZERO, &mut self.random);
+        self.trickle.reset(now, &mut self.random);
         Self { rank: Rank::ROOT, search_at: Time::NEVER, ..self }
     }
 
@@ -144,9 +151,10 @@ impl Rpl {
         let former = self.parent.replace(choice.address);
         if former != self.parent {
             // The first parent is whoever spoke first, so it may be replaced at once.
-            self.settled_at = former.map_or(now, |_| now + self.random.around(SETTLING));
+            self.settled_at =
+                former.map_or(now, |_| now + self.random.around(SETTLING * self.pace));
             self.announcer.parent_changed(now, &mut self.random);
-            self.search_at = now + self.random.around(PROBE_PERIOD);
+            self.search_at = now + self.random.around(PROBE_PERIOD * self.pace);
         }
         // A rise of a hop would put it level with its children.
         if self.rank >= self.advertised_rank.plus(Rank::HOP)
@@ -159,7 +167,7 @@ impl Rpl {
     /// Returns the lowest rank that a descendant may still be counting on.
     fn note_rank(&mut self, now: Time) -> Rank {
         let rank = self.rank.min(self.advertised_rank);
-        if rank <= self.lowest_rank.0 || now >= self.lowest_rank.1 + PROPAGATION {
+        if rank <= self.lowest_rank.0 || now >= self.lowest_rank.1 + PROPAGATION * self.pace {
             self.lowest_rank = (rank, now);
         }
         self.lowest_rank.0
@@ -173,8 +181,8 @@ impl Rpl {
             RplMessage::Dio { rank: self.rank, version: self.version },
         ));
         self.trickle.reset(now, &mut self.random);
-        self.held_down_until = now + HOLD_DOWN;
-        self.search_at = self.held_down_until + self.random.within(HOLD_DOWN / 2);
+        self.held_down_until = now + HOLD_DOWN * self.pace;
+        self.search_at = self.held_down_until + self.random.within(HOLD_DOWN * self.pace / 2);
     }
 
     fn leave(&mut self) {
@@ -185,10 +193,10 @@ impl Rpl {
 
     fn search(&mut self, now: Time) {
         let Some(parent) = self.parent else {
-            self.search_at = now + self.random.around(DIS_PERIOD);
+            self.search_at = now + self.random.around(DIS_PERIOD * self.pace);
             return self.outbox.push_back((Way::AllNeighbours, RplMessage::Dis));
         };
-        self.search_at = now + self.random.around(PROBE_PERIOD);
+        self.search_at = now + self.random.around(PROBE_PERIOD * self.pace);
         if let Some(neighbour) = self.candidates.worth_probing(parent, self.rank) {
             self.outbox.push_back((Way::Neighbour(neighbour), RplMessage::Dis));
         }
@@ -197,7 +205,7 @@ impl Rpl {
     /// Tells a child this mote's rank at once, since a busy channel loses many broadcasts.
     fn correct(&mut self, now: Time, child: Address) {
         if now >= self.correct_at {
-            self.correct_at = now + CORRECTION_GAP;
+            self.correct_at = now + CORRECTION_GAP * self.pace;
             self.advertise(Way::Neighbour(child));
         }
     }
@@ -211,7 +219,7 @@ impl Rpl {
 }
 
 impl Router for Rpl {
-    fn parent(&self) -> Option<Address> {
+    fn parent(&self, _now: Time) -> Option<Address> {
         self.parent
     }
 
@@ -219,7 +227,18 @@ impl Router for Rpl {
         Advert::Rpl { rank: self.rank, version: self.version }
     }
 
-    fn path_down(&self, mote: Address) -> Option<Vec<Address>> {
+    fn next_hop(&mut self, _now: Time, packet: &mut Packet, _has_waited: bool) -> Hop {
+        if let Route::Up { sender_rank, .. } = &mut packet.route {
+            *sender_rank = self.rank;
+        }
+        self.parent.map_or(Hop::Unknown, Hop::Via)
+    }
+
+    fn set_attacking(&mut self, attacking: bool) {
+        self.checks_ranks = !attacking;
+    }
+
+    fn descent(&self, mote: Address) -> Option<Descent> {
         let root = self.root.as_ref()?;
         descend(mote, |hop| root.parents.parent_of(hop), |hop| root.backhaul.joins(hop))
     }
@@ -232,7 +251,7 @@ impl Router for Rpl {
     }
 
     /// Data-path validation (11.2.2.2).
-    fn admit(&mut self, now: Time, frame: &mut Frame, checking_ranks: bool) -> Passage {
+    fn admit(&mut self, now: Time, frame: &mut Frame) -> Passage {
         let Route::Up { sender_rank, rank_error } = &mut frame.packet.route else {
             return Passage::Clear;
         };
@@ -240,7 +259,7 @@ impl Router for Rpl {
             self.candidates.disqualify(frame.source);
             self.choose_parent(now);
         }
-        if checking_ranks && *sender_rank <= self.rank {
+        if self.checks_ranks && *sender_rank <= self.rank {
             self.trickle.reset(now, &mut self.random);
             self.correct(now, frame.source);
             if sender_rank.whole_hops() < self.rank.whole_hops()
@@ -265,7 +284,7 @@ impl Router for Rpl {
             },
             (RplMessage::Dao { parent, sequence }, _) => {
                 if let Some(root) = &mut self.root {
-                    root.parents.learn(now, packet.origin, parent);
+                    root.parents.learn(now, packet.origin, parent, self.pace);
                     self.outbox
                         .push_back((Way::Down(packet.origin), RplMessage::DaoAck { sequence }));
                 }
@@ -277,13 +296,13 @@ impl Router for Rpl {
         }
     }
 
-    fn handle_link_result(&mut self, now: Time, to: Address, transmissions: u8, acked: bool) {
-        if self.candidates.measure(now, to, transmissions, acked) {
+    fn handle_link_result(&mut self, now: Time, frame: &Frame, transmissions: u8, acked: bool) {
+        if self.candidates.measure(now, frame.destination, transmissions, acked) {
             self.choose_parent(now);
         }
     }
 
-    fn poll_transmit(&mut self, now: Time) -> Option<(Way, Content)> {
+    fn poll_transmit(&mut self, now: Time) -> Option<Control> {
         if let Some(root) = self.root.as_mut().filter(|root| now >= root.repair_at) {
             root.repair_at += root.repair_period;
             self.version = (self.version + 1) % 128;
@@ -298,7 +317,11 @@ impl Router for Rpl {
         if let Some(dao) = self.announcer.poll(now, self.parent, &mut self.random) {
             self.outbox.push_back((Way::ToBase, dao));
         }
-        self.outbox.pop_front().map(|(way, message)| (way, Content::Rpl(message)))
+        self.outbox.pop_front().map(|(way, message)| Control {
+            way,
+            hop_limit: u8::MAX,
+            content: Content::Rpl(message),
+        })
     }
 
     fn next_wakeup(&self) -> Time {

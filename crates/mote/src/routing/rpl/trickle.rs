@@ -4,13 +4,14 @@ use motewatch_base::{Span, Stream, Time};
 
 /// DIOIntervalMin is 11.
 const SHORTEST: Span = Span::millis(1 << 11);
-/// DIOIntervalDoublings is 9.
-const LONGEST: Span = Span::millis(1 << 20);
+/// DIOIntervalDoublings.
+const DOUBLINGS: u8 = 9;
 /// DIORedundancyConstant.
 const REDUNDANCY: u8 = 10;
 
 #[derive(Debug)]
 pub(super) struct Trickle {
+    shortest: Span,
     interval: Span,
     transmit_at: Time,
     ends_at: Time,
@@ -18,13 +19,21 @@ pub(super) struct Trickle {
 }
 
 impl Trickle {
-    pub(super) const STOPPED: Self =
-        Self { interval: Span::ZERO, transmit_at: Time::NEVER, ends_at: Time::NEVER, heard: 0 };
+    /// It waits for a first [`Self::reset`].
+    pub(super) fn new(pace: u64) -> Self {
+        Self {
+            shortest: SHORTEST * pace,
+            interval: Span::ZERO,
+            transmit_at: Time::NEVER,
+            ends_at: Time::NEVER,
+            heard: 0,
+        }
+    }
 
     /// Starts the timer, or answers an inconsistency.
     pub(super) fn reset(&mut self, now: Time, random: &mut Stream) {
-        if self.interval != SHORTEST {
-            self.begin(now, SHORTEST, random);
+        if self.interval != self.shortest {
+            self.begin(now, self.shortest, random);
         }
     }
 
@@ -39,7 +48,7 @@ impl Trickle {
             return self.heard < REDUNDANCY;
         }
         if now >= self.ends_at {
-            self.begin(now, (self.interval * 2).min(LONGEST), random);
+            self.begin(now, (self.interval * 2).min(self.shortest * (1 << DOUBLINGS)), random);
         }
         false
     }
@@ -50,7 +59,7 @@ impl Trickle {
 
     fn begin(&mut self, now: Time, interval: Span, random: &mut Stream) {
         let transmit_at = now + interval / 2 + random.within(interval / 2);
-        *self = Self { interval, transmit_at, ends_at: now + interval, heard: 0 };
+        *self = Self { interval, transmit_at, ends_at: now + interval, heard: 0, ..*self };
     }
 }
 
@@ -61,7 +70,7 @@ mod tests {
     use super::*;
 
     fn started() -> (Trickle, Stream) {
-        let (mut trickle, mut random) = (Trickle::STOPPED, Seed(1).stream(Purpose::Routing, 0));
+        let (mut trickle, mut random) = (Trickle::new(1), Seed(1).stream(Purpose::Routing, 0));
         trickle.reset(Time::ZERO, &mut random);
         (trickle, random)
     }
@@ -77,7 +86,7 @@ mod tests {
             start += interval;
             assert_eq!(trickle.next_wakeup(), start);
             assert!(!trickle.poll(start, &mut random));
-            interval = (interval * 2).min(LONGEST);
+            interval = (interval * 2).min(Span::millis(1 << 20));
         }
     }
 

@@ -4,11 +4,9 @@ use motewatch_base::{Content, Packet, RplMessage, Span, Time, mix};
 
 use crate::routing::Passage;
 
-/// Longer than a packet's resends take, shorter than the wait before any sender repeats itself.
-const MEMORY: Span = Span::secs(3);
-
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Recent {
+    memory: Span,
     seen: [Seen; 16],
     oldest: usize,
 }
@@ -21,6 +19,12 @@ struct Seen {
 }
 
 impl Recent {
+    /// `memory` is longer than a packet's resends take, and shorter than the wait before any sender
+    /// repeats itself.
+    pub(super) fn new(memory: Span) -> Self {
+        Self { memory, seen: Default::default(), oldest: 0 }
+    }
+
     /// A copy that has come as far as before is a duplicate. One that has come farther is back from
     /// a detour, which a repair may cause once.
     pub(super) fn admit(&mut self, now: Time, packet: &Packet) -> Passage {
@@ -34,7 +38,7 @@ impl Recent {
             return Passage::Looping;
         }
         self.seen[self.oldest] =
-            Seen { until: now + MEMORY, fingerprint, hop_limit: packet.hop_limit };
+            Seen { until: now + self.memory, fingerprint, hop_limit: packet.hop_limit };
         self.oldest = (self.oldest + 1) % self.seen.len();
         Passage::Clear
     }

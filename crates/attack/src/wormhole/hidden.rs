@@ -1,68 +1,17 @@
-//! Two hidden radios, joined by a wire, that replay each other's frames so that distant motes take
-//! one another for neighbours.
+//! A tunnel whose ends are extra radios, which replay each other's frames unchanged.
 
 use std::collections::{BTreeSet, VecDeque};
 
-use motewatch_base::{
-    Act, Address, Frame, LOOKAHEAD, Outgoing, RadioId, Rssi, Share, Span, Stream, Tag, Time,
-};
-use motewatch_mote::{Input, Loss, Node, Note, Output, Schedule};
-use serde::{Deserialize, Deserializer, Serialize, de};
+use motewatch_base::{Act, Address, Frame, Outgoing, RadioId, Rssi, Span, Stream, Tag, Time};
+use motewatch_mote::{Input, Loss, Node, Output, Schedule, note_drop};
 
-use crate::kind::{Attack, Equipment, Implant, Needs};
+use super::Wormhole;
+use crate::kind::Equipment;
 
 /// How long a frame is remembered, so that two tunnels do not pass it back and forth for ever.
 const ECHO_MEMORY: Span = Span::secs(2);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Wormhole {
-    /// The share of readings dropped in the tunnel.
-    drop: Share,
-    #[serde(deserialize_with = "no_faster_than_a_radio")]
-    delay: Span,
-    mode: Mode,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Mode {
-    Hidden,
-}
-
-impl Default for Wormhole {
-    fn default() -> Self {
-        Self { drop: Share::new(0.5), delay: Span::millis(1), mode: Mode::Hidden }
-    }
-}
-
-fn no_faster_than_a_radio<'de, D: Deserializer<'de>>(input: D) -> Result<Span, D::Error> {
-    Some(Span::deserialize(input)?)
-        .filter(|delay| *delay >= LOOKAHEAD)
-        .ok_or_else(|| de::Error::custom(format!("a tunnel's delay is at least \"{LOOKAHEAD}\"")))
-}
-
-impl Attack for Wormhole {
-    fn needs(&self) -> Needs {
-        Needs { tunnel: Some(self.delay), hidden: true, ..Needs::default() }
-    }
-
-    fn build(&self, equipment: Equipment) -> Implant {
-        Implant::Radio(Box::new(End {
-            settings: self.clone(),
-            schedule: equipment.schedule,
-            peer: equipment.peer.expect("a tunnel has two ends"),
-            sensitivity: equipment.sensitivity,
-            random: equipment.random,
-            near: BTreeSet::new(),
-            far: BTreeSet::new(),
-            answering: 0,
-            carried: VecDeque::new(),
-        }))
-    }
-}
-
-struct End {
+pub(super) struct End {
     settings: Wormhole,
     schedule: Schedule,
     peer: RadioId,
@@ -78,13 +27,25 @@ struct End {
 }
 
 impl End {
+    pub(super) fn new(settings: Wormhole, equipment: Equipment) -> Self {
+        Self {
+            settings,
+            schedule: equipment.schedule,
+            peer: equipment.peer.expect("a tunnel has two ends").0,
+            sensitivity: equipment.sensitivity,
+            random: equipment.random,
+            near: BTreeSet::new(),
+            far: BTreeSet::new(),
+            answering: 0,
+            carried: VecDeque::new(),
+        }
+    }
     fn capture(&mut self, now: Time, frame: Frame, tag: Option<Tag>, out: &mut Vec<Output>) {
         if frame.is_broadcast() && (!self.schedule.is_on(now) || self.is_echo(now, &frame)) {
             return;
         }
-        if frame.packet.is_reading() && self.random.chance(self.settings.drop.get()) {
-            out.push(Output::Note(Note::Dropped));
-            return Loss::Attack.note(tag, out);
+        if self.settings.swallows(&frame.packet, &mut self.random) {
+            return note_drop(tag, out);
         }
         out.push(Output::Wire { to: self.peer, delay: self.settings.delay, frame, tag });
     }

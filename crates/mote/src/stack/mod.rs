@@ -1,0 +1,193 @@
+//! One mote's software: its parts, and who is told of what.
+
+mod blueprint;
+mod forwarding;
+
+use std::sync::Arc;
+
+use motewatch_base::{
+    Address, Content, Outgoing, Packet, Purpose, Route, Rssi, SendError, Tag, Time, mix,
+};
+
+pub use self::blueprint::{Backhaul, Blueprint, Fitting};
+use self::forwarding::Arrival;
+use crate::backlog::{Backlog, Parcel};
+use crate::guard::{Guard, GuardContext, IdsEvent, Request};
+use crate::node::{Input, Loss, Node, Note, Output};
+use crate::routing::{Control, Router};
+use crate::settings::Protocol;
+use crate::traffic::{Reading, Sensor};
+use crate::transmitter::Transmitter;
+
+/// What a frame that has come through a tunnel passes for: a perfect link.
+const TUNNEL_RSSI: Rssi = Rssi(0);
+
+pub struct Mote {
+    transmitter: Transmitter,
+    router: Box<dyn Router>,
+    sensor: Sensor,
+    /// Only sinks have it.
+    backhaul: Option<Arc<Backhaul>>,
+    /// Only honest motes' readings count.
+    honest: bool,
+    backlog: Backlog,
+    shunned: Vec<Address>,
+    guard: Option<Box<dyn Guard>>,
+    guard_due: Time,
+}
+
+impl Mote {
+    pub fn new(blueprint: &Blueprint, fitting: Fitting) -> Self {
+        let Blueprint { seed, routing, backhaul, .. } = blueprint;
+        let Fitting { life, now, address, flows, guard, compromise } = fitting;
+        let streams = (0..).map(|flow| seed.stream(Purpose::Traffic, mix(life, flow)));
+        let resends = routing.resends.unwrap_or(routing.protocol.resends()).get() as u8;
+        let confirm = routing.protocol != Protocol::Static || guard.is_some();
+        let mut random = seed.stream(Purpose::Forwarding, life);
+        Self {
+            honest: compromise.is_none(),
+            transmitter: Transmitter::new(address, random.byte(), confirm, compromise),
+            router: blueprint.router(now, address, seed.stream(Purpose::Routing, life)),
+            sensor: Sensor::new(now, flows.iter().copied().zip(streams)),
+            backhaul: backhaul.joins(address).then(|| backhaul.clone()),
+            backlog: Backlog::new(resends, blueprint.pace(), random),
+            shunned: Vec::new(),
+            guard_due: if guard.is_some() { now } else { Time::NEVER },
+            guard,
+        }
+    }
+
+    fn run_guard<T>(
+        &mut self,
+        now: Time,
+        out: &mut Vec<Output>,
+        task: impl FnOnce(&mut dyn Guard, &mut GuardContext) -> T,
+    ) -> Option<T> {
+        let mut cx = GuardContext { now, parent: self.router.parent(now), requests: Vec::new() };
+        let result = task(self.guard.as_deref_mut()?, &mut cx);
+        let is_lying =
+            self.transmitter.consult(now, self.router.as_ref(), |it, _| it.ignores_verdicts())
+                == Some(true);
+        for request in cx.requests {
+            match request {
+                Request::Shun(_) | Request::Note(IdsEvent::Verdict(_)) if is_lying => {}
+                Request::Send(way, letter) => {
+                    self.originate(
+                        now,
+                        Control { way, hop_limit: u8::MAX, content: Content::Ids(letter.emit()) },
+                        out,
+                    );
+                }
+                Request::Shun(neighbour) => {
+                    self.shunned.push(neighbour);
+                    self.router.shun(now, neighbour);
+                }
+                Request::Watch(watch) => out.push(Output::Watch(watch)),
+                Request::Compute { cycles } => out.push(Output::Compute(cycles)),
+                Request::Note(event) => out.push(Output::Note(Note::Ids(event))),
+            }
+        }
+        Some(result)
+    }
+
+    /// Routed packets get another try.
+    fn handle_failure(
+        &mut self,
+        now: Time,
+        outgoing: Outgoing,
+        error: SendError,
+        out: &mut Vec<Output>,
+    ) {
+        let Outgoing { frame, tag, failures, .. } = outgoing;
+        let is_routed = !matches!(frame.packet.route, Route::Neighbour | Route::AllNeighbours);
+        if is_routed && error != SendError::QueueFull && frame.source == self.transmitter.address {
+            self.backlog.defer(
+                now,
+                Parcel { failures, ..Parcel::new(frame.packet, tag) },
+                error.into(),
+                out,
+            );
+        } else {
+            Loss::from(error).note(tag, out);
+        }
+    }
+
+    fn take_readings(&mut self, now: Time, out: &mut Vec<Output>) {
+        let origin = self.transmitter.address;
+        while let Some(Reading { destination, content, number }) = self.sensor.poll_reading(now) {
+            let tag = self.honest.then_some(Tag { origin, number, born: now, hops: 0 });
+            out.extend(tag.map(|tag| Output::Note(Note::Generated(tag))));
+            let packet = Packet::new(origin, self.router.advert().route_to(destination), content);
+            self.forward(now, Parcel::new(packet, tag), out);
+        }
+    }
+}
+
+impl Node for Mote {
+    fn handle_input(&mut self, now: Time, at: Time, input: Input, out: &mut Vec<Output>) {
+        if let Some(guard) = &mut self.guard {
+            match &input {
+                Input::Received { frame, rssi, .. } | Input::Overheard { frame, rssi } => {
+                    guard.hear(at, frame, *rssi)
+                }
+                Input::AckOverheard { sequence } => guard.hear_ack(at, *sequence),
+                Input::Sent { outgoing, result: Ok(()), .. } => guard.hear_own(at, &outgoing.frame),
+                Input::Sent { .. } | Input::Wired { .. } => {}
+            }
+        }
+        match input {
+            Input::Received { frame, rssi, tag } => {
+                self.receive(now, Arrival { at, frame, rssi, tag }, out)
+            }
+            Input::Wired { frame, .. } if self.backhaul.is_some() => {
+                self.receive_wired(now, frame.source, frame.packet, out)
+            }
+            Input::Wired { frame, tag } => {
+                self.receive(now, Arrival { at, frame, rssi: TUNNEL_RSSI, tag }, out)
+            }
+            Input::Sent { outgoing, transmissions, result } => {
+                // A busy channel or a full queue says nothing about the link.
+                if let Ok(()) | Err(SendError::NoAck) = result {
+                    self.router.handle_link_result(
+                        now,
+                        &outgoing.frame,
+                        transmissions,
+                        result.is_ok(),
+                    );
+                }
+                if let Err(error) = result {
+                    self.handle_failure(now, outgoing, error, out);
+                }
+            }
+            Input::Overheard { .. } | Input::AckOverheard { .. } => {}
+        }
+    }
+
+    fn handle_timers(&mut self, now: Time, out: &mut Vec<Output>) -> Time {
+        // The guard can write to itself by way of the base, which makes it due again.
+        while now >= self.guard_due {
+            self.guard_due = Time::NEVER;
+            let due = self.run_guard(now, out, |guard, cx| guard.handle_timers(cx));
+            self.guard_due = self.guard_due.min(due.unwrap_or(Time::NEVER));
+        }
+        while let Some(control) = self.router.poll_transmit(now) {
+            self.originate(now, control, out);
+        }
+        while let Some(parcel) = self.backlog.poll_due(now, |it| self.router.is_seeking(it)) {
+            self.forward(now, parcel, out);
+        }
+        self.take_readings(now, out);
+        self.transmitter
+            .run_attacker(now, self.router.as_mut(), out)
+            .min(self.sensor.next_due)
+            .min(self.guard_due)
+            .min(self.router.next_wakeup())
+            .min(self.backlog.next_due())
+    }
+
+    fn power_off(&mut self, out: &mut Vec<Output>) {
+        while let Some(parcel) = self.backlog.poll_due(Time::NEVER, |_| false) {
+            Loss::Death.note(parcel.tag, out);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! What every mote's IDS is installed with.
+
+use std::sync::Arc;
+
+use motewatch_base::{Address, Rssi, Stream};
+use motewatch_mote::Guard;
+use motewatch_mote::ids::Role;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::detector::{Detector, Finding};
+use crate::member::Member;
+use crate::settings::IdsSettings;
+
+/// What an operator knows before deploying the network.
+pub struct System {
+    pub settings: IdsSettings<Address>,
+    pub detector: Arc<dyn Detector>,
+    pub sensitivity: Rssi,
+    /// The sink that runs the base station.
+    pub base: Address,
+    pub sinks: FxHashSet<Address>,
+    /// The motes whose role the base may not choose.
+    pub roles: FxHashMap<Address, Role>,
+    /// Motes move or links come and go, so a new neighbour is no sign of anything, and the base's map
+    /// is no guide to routes.
+    pub is_shifting: bool,
+    /// The routing protocol looks for a route only once there is something to send.
+    pub routes_on_demand: bool,
+    /// How many times slower than usual the timers run, for the sake of sleeping radios.
+    pub pace: u64,
+}
+
+impl System {
+    /// The IDS of the mote at `address`.
+    pub fn guard(self: &Arc<Self>, address: Address, random: Stream) -> Box<dyn Guard> {
+        Box::new(Member::new(self.clone(), address, random))
+    }
+
+    pub(crate) fn flags(&self, finding: &Finding) -> bool {
+        f64::from(finding.score) >= self.settings.threshold.get()
+    }
+}
