@@ -17,11 +17,13 @@ impl Address {
     /// Stands for every sink: RPL's DODAG id, and the destination that AODV asks for to find one.
     pub const ROOT: Self = Self(0);
 
+    #[inline]
     pub const fn is_short(self) -> bool {
         self.0 <= 0xffff
     }
 
     /// Its length in a MAC header, and in a compressed IPv6 header.
+    #[inline]
     pub const fn bytes(self) -> usize {
         if self.is_short() { 2 } else { 8 }
     }

@@ -2,14 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::wire::{self, Count};
 use crate::{Address, Packet};
 
 /// aMaxPHYPacketSize.
 pub const MAX_FRAME_BYTES: usize = 127;
 /// Frame control, sequence number and FCS.
 pub const ACK_BYTES: usize = 5;
-/// Frame control, sequence number, one PAN id and FCS.
-const FIXED_BYTES: usize = 7;
 
 /// A data frame, as a radio that decoded it sees it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +20,7 @@ pub struct Frame {
 }
 
 impl Frame {
+    #[inline]
     pub fn is_broadcast(&self) -> bool {
         self.destination == Address::BROADCAST
     }
@@ -28,14 +28,30 @@ impl Frame {
     /// The length from the MAC header to the FCS.
     #[inline]
     pub fn bytes(&self) -> usize {
-        FIXED_BYTES + self.source.bytes() + self.destination.bytes() + self.packet.bytes()
+        Count::of(|count| wire::emit_frame(self, count))
+    }
+
+    /// Its bytes on the air, from the MAC header to the FCS.
+    pub fn encode(&self) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(MAX_FRAME_BYTES);
+        wire::emit_frame(self, &mut bytes);
+        bytes
     }
 
     /// How many more bytes `packet` could carry between motes with addresses as long as its
     /// origin's; `None` if it is too long already.
     pub fn room_beside(packet: &Packet) -> Option<usize> {
-        MAX_FRAME_BYTES.checked_sub(FIXED_BYTES + 2 * packet.origin.bytes() + packet.bytes())
+        let (source, destination) = (packet.origin, packet.origin);
+        let frame = Self { source, destination, sequence: 0, packet: packet.clone() };
+        MAX_FRAME_BYTES.checked_sub(frame.bytes())
     }
+}
+
+/// The bytes of the ACK to the frame with this sequence number.
+pub fn encode_ack(sequence: u8) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(ACK_BYTES);
+    wire::emit_ack(sequence, &mut bytes);
+    bytes
 }
 
 #[cfg(test)]

@@ -2,15 +2,17 @@
 //! seeded streams.
 
 mod address;
+pub mod dodag;
 mod frame;
 mod packet;
 mod random;
 mod time;
 mod truth;
 mod units;
+mod wire;
 
 pub use address::{Address, AddressBook};
-pub use frame::{ACK_BYTES, Frame, MAX_FRAME_BYTES};
+pub use frame::{ACK_BYTES, Frame, MAX_FRAME_BYTES, encode_ack};
 pub use packet::{AodvMessage, Content, Packet, Rank, Route, RouteReply, RouteRequest, RplMessage};
 pub use random::{Purpose, Seed, Stream, mix, unit_interval};
 pub use time::{LOOKAHEAD, Span, Time};

@@ -1,10 +1,11 @@
-//! What a frame carries, and how long it is under 6LoWPAN header compression (RFC 6282).
+//! What a frame carries.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Address;
+use crate::wire::{self, Count};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Packet {
@@ -33,7 +34,7 @@ pub enum Route {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Content {
-    /// A sensor reading of `bytes` bytes, which start with its origin and `number`.
+    /// A sensor reading of `bytes` bytes, which start with a mark, `number` and its origin.
     Reading {
         number: u16,
         bytes: u8,
@@ -114,47 +115,9 @@ impl Packet {
         matches!(self.content, Content::Reading { .. })
     }
 
+    /// Its length as a MAC payload, which is the same on every hop.
     #[inline]
     pub fn bytes(&self) -> usize {
-        const IPHC: usize = 2;
-        const COMPRESSED_UDP: usize = 4;
-        const ICMP_WITH_NEXT_HEADER: usize = 5;
-        let address = self.origin.bytes();
-        let routed = IPHC + 1 + 2 * address;
-        let network = match &self.route {
-            Route::Bare => return self.content.bytes(),
-            Route::Neighbour => IPHC,
-            Route::AllNeighbours => IPHC + 1,
-            Route::Up { .. } => routed + 8,
-            Route::To(_) => routed,
-            Route::Along { hops, .. } if hops.len() == 1 => routed,
-            Route::Along { hops, .. } => {
-                routed + 8 + ((hops.len() - 1) * address).next_multiple_of(8)
-            }
-        };
-        let transport = match self.content {
-            Content::Rpl(_) => ICMP_WITH_NEXT_HEADER,
-            Content::Reading { .. } | Content::Ids(_) => COMPRESSED_UDP,
-            Content::Aodv(_) => COMPRESSED_UDP + 3,
-        };
-        network + transport + self.content.bytes()
-    }
-}
-
-impl Content {
-    fn bytes(&self) -> usize {
-        match self {
-            Self::Reading { bytes, .. } => usize::from(*bytes),
-            Self::Ids(message) => message.len(),
-            Self::Aodv(AodvMessage::Request(_)) => 48,
-            Self::Aodv(AodvMessage::Reply(_)) => 44,
-            Self::Aodv(AodvMessage::Error(lost)) => 4 + 20 * lost.len(),
-            Self::Rpl(RplMessage::Dis) => 2,
-            // The base object, then the DODAG Configuration and Prefix Information options.
-            Self::Rpl(RplMessage::Dio { .. }) => 24 + 16 + 32,
-            // The base object, then the Target and Transit Information options.
-            Self::Rpl(RplMessage::Dao { .. }) => 4 + 20 + 22,
-            Self::Rpl(RplMessage::DaoAck { .. }) => 4,
-        }
+        Count::of(|count| wire::emit_packet(self, self.origin, self.origin, count))
     }
 }

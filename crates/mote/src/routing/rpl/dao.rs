@@ -1,6 +1,6 @@
 //! Downward routes in non-storing mode (RFC 6550, 9.7): each mote tells the root its parent.
 
-use motewatch_base::{Address, RplMessage, Span, Stream, Time};
+use motewatch_base::{Address, RplMessage, Span, Stream, Time, dodag};
 use rustc_hash::FxHashMap;
 
 /// Lets a change of parent settle before it is announced.
@@ -8,7 +8,7 @@ const DELAY: Span = Span::secs(10);
 const ACK_WAIT: Span = Span::secs(15);
 const TRIES: u8 = 4;
 const REFRESH: Span = Span::minutes(30);
-const LIFETIME: Span = Span::minutes(120);
+const LIFETIME: Span = Span::minutes(dodag::LIFETIME_MINUTES as u64);
 
 /// A mote's side: announces the parent until the root acknowledges, and again before it expires.
 #[derive(Debug)]

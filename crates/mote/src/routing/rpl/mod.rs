@@ -9,6 +9,7 @@ mod trickle;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use motewatch_base::dodag::MAX_RANK_INCREASE;
 use motewatch_base::{
     Address, Content, Frame, Packet, Rank, Route, RplMessage, Rssi, Span, Stream, Time,
 };
@@ -32,8 +33,6 @@ const SIGNIFICANT_FALL: u16 = 2 * Rank::HOP;
 const SETTLING: Span = Span::secs(30);
 /// The time in which a higher rank reaches all of a mote's descendants.
 const PROPAGATION: Span = Span::secs(30);
-/// DAGMaxRankIncrease, which ends a count to infinity.
-const MAX_RANK_INCREASE: u16 = 8 * Rank::HOP;
 
 #[derive(Debug)]
 pub(crate) struct Rpl {

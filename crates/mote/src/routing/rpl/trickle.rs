@@ -1,13 +1,10 @@
 //! The Trickle timer (RFC 6206), which paces DIOs.
 
+use motewatch_base::dodag::{self, REDUNDANCY};
 use motewatch_base::{Span, Stream, Time};
 
-/// DIOIntervalMin is 11.
-const SHORTEST: Span = Span::millis(1 << 11);
-/// DIOIntervalDoublings is 9.
-const LONGEST: Span = Span::millis(1 << 20);
-/// DIORedundancyConstant.
-const REDUNDANCY: u8 = 10;
+const SHORTEST: Span = Span::millis(1 << dodag::INTERVAL_MIN);
+const LONGEST: Span = Span::millis(1 << (dodag::INTERVAL_MIN + dodag::INTERVAL_DOUBLINGS));
 
 #[derive(Debug)]
 pub(super) struct Trickle {
