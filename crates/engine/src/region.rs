@@ -29,7 +29,7 @@ impl Region {
     pub(crate) fn new(world: &World, index: usize, regions: usize) -> Self {
         let seats = partition::seats(&world.deployment.radios, regions);
         let medium = Medium::new(&world.deployment, seats.clone(), index as u8);
-        let journal = Journal::new(world.attackers.iter().copied());
+        let journal = Journal::new(world.attackers.iter().copied(), world.capturing);
         Self {
             index: index as u8,
             seats,

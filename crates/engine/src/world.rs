@@ -12,6 +12,8 @@ pub struct World {
     pub latency: Span,
     /// The radios that attackers control, for the record.
     pub attackers: Vec<RadioId>,
+    /// Whether the batches carry every transmission.
+    pub capturing: bool,
     /// Builds the software of a radio. A region calls it for its own radios only.
     pub build_node: Box<dyn Fn(RadioId) -> Box<dyn Node> + Send + Sync>,
 }

@@ -37,6 +37,7 @@ fn a_panicking_actor_fails_the_run_with_its_id() {
         duration: Span::minutes(1),
         latency: Span::ZERO,
         attackers: Vec::new(),
+        capturing: false,
         build_node: Box::new(move |id| Box::new(Fragile(breaks(id)))),
     };
     let mut reached = Time::ZERO;

@@ -91,7 +91,7 @@ impl Assembly {
         }
     }
 
-    pub(crate) fn into_world(mut self) -> World {
+    pub(crate) fn into_world(mut self, capturing: bool) -> World {
         let Plan { seed, duration, latency, mac, .. } = self.plan;
         let radios = std::mem::take(&mut self.radios);
         World {
@@ -99,6 +99,7 @@ impl Assembly {
             duration,
             latency,
             attackers: self.compromised.keys().copied().collect(),
+            capturing,
             build_node: Box::new(move |id| self.node(id)),
         }
     }

@@ -40,6 +40,9 @@ pub(crate) struct RunOptions {
     pub(crate) workers: u8,
     #[command(flatten)]
     pub(crate) overrides: Overrides,
+    /// Also write capture.pcapng: every frame sent, for Wireshark
+    #[arg(long)]
+    pub(crate) pcap: bool,
     /// Overwrite the results that the folder holds
     #[arg(long)]
     pub(crate) force: bool,

@@ -10,6 +10,8 @@ use crate::BadInput;
 
 const DEFAULT_PARENT: &str = "results";
 
+pub(crate) type Draft = BufWriter<tempfile::NamedTempFile>;
+
 #[derive(Debug)]
 pub(crate) struct Folder(PathBuf);
 
@@ -66,17 +68,32 @@ impl Folder {
         name: &str,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
+        let written = self.draft(name).and_then(|mut draft| fill(&mut draft).map(|()| draft));
+        self.publish(name, written)
+    }
+
+    /// Opens a file that becomes `name` if it is published, and is deleted if it is dropped.
+    pub(crate) fn draft(&self, name: &str) -> io::Result<Draft> {
+        let prefix = format!("{name}.");
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(&prefix).suffix(".draft");
+        builder.make_in(&self.0, |draft| fs::File::create_new(draft)).map(BufWriter::new)
+    }
+
+    /// Gives a whole draft its name, or says why it could not be written.
+    pub(crate) fn publish(&self, name: &str, written: io::Result<Draft>) -> Result<()> {
         let path = self.0.join(name);
-        let attempt = || {
-            let mut draft =
-                tempfile::Builder::new().make_in(&self.0, |draft| fs::File::create_new(draft))?;
-            let mut out = BufWriter::new(&mut draft);
-            fill(&mut out)?;
-            out.flush()?;
-            drop(out);
-            draft.persist(&path).map_err(io::Error::from)
-        };
+        let attempt = || io::Result::Ok(written?.into_inner()?.persist(&path)?);
         attempt().map(drop).with_context(|| format!("cannot write `{}`", path.display()))
+    }
+
+    /// Removes an earlier run's file, if there is one.
+    pub(crate) fn discard(&self, name: &str) -> Result<()> {
+        let path = self.0.join(name);
+        match fs::remove_file(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            removed => removed.with_context(|| format!("cannot remove `{}`", path.display())),
+        }
     }
 
     pub(crate) fn write_json(&self, name: &str, value: &impl serde::Serialize) -> Result<()> {

@@ -5,6 +5,7 @@
 
 mod assembly;
 mod built_in;
+mod capture;
 mod check;
 mod cli;
 mod folder;
@@ -72,9 +73,9 @@ impl Motewatch {
         let invitation = serde_json::from_reader(std::io::stdin().lock()).context(
             "a worker is started by `motewatch run --workers N`, which sends it its invitation",
         )?;
-        let build = move |plan| {
+        let build = move |(plan, capturing)| {
             assembly::Assembly::new(&self, plan)
-                .map(assembly::Assembly::into_world)
+                .map(|assembly| assembly.into_world(capturing))
                 .map_err(|error| error.to_string())
         };
         Ok(motewatch_engine::serve(invitation, build)?)

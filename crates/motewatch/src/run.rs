@@ -11,6 +11,7 @@ use motewatch_scenario::Scenario;
 use serde_json::json;
 
 use crate::assembly::Assembly;
+use crate::capture::{CAPTURE, CaptureFile};
 use crate::cli::RunOptions;
 use crate::folder::Folder;
 use crate::progress::Progress;
@@ -24,34 +25,49 @@ pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
     let folder = match &options.out {
         Some(path) => {
             let inputs = files.iter().map(|(name, _)| name.as_str());
-            let names: Vec<_> = inputs.chain(["nodes.csv", "run.json", "summary.json"]).collect();
+            let names: Vec<_> =
+                inputs.chain([CAPTURE, "nodes.csv", "run.json", "summary.json"]).collect();
             Folder::claim(path, &names, options.force)?
         }
         None => Folder::fresh(&options.scenario.file_stem().unwrap_or_default().to_string_lossy())?,
     };
 
-    let (results, workers) = simulate(Assembly::new(program, plan)?, options.workers.into())?;
+    let assembly = Assembly::new(program, plan)?;
+    let mut capture =
+        options.pcap.then(|| CaptureFile::create(&folder, assembly.roster())).transpose()?;
+    let (results, workers) = simulate(assembly, options.workers.into(), capture.as_mut())?;
 
+    folder.discard(CAPTURE)?;
     folder.write_json("run.json", &circumstances(started, &results, &workers))?;
     for (name, bytes) in &files {
         folder.write(name, |out| out.write_all(bytes))?;
     }
     folder.write("nodes.csv", |out| write_nodes(&results.nodes, out))?;
     folder.write_json("summary.json", &results.summary)?;
+    capture.map(|capture| capture.publish(&folder)).transpose()?;
     let mut out = std::io::stdout().lock();
     report::print(&results.summary, &mut out)?;
     Ok(writeln!(out, "\nResults are in {}", folder.path().display())?)
 }
 
-fn simulate(assembly: Assembly, workers: usize) -> Result<(Results, Vec<WorkerReport>)> {
+fn simulate(
+    assembly: Assembly,
+    workers: usize,
+    mut capture: Option<&mut CaptureFile>,
+) -> Result<(Results, Vec<WorkerReport>)> {
+    let capturing = capture.is_some();
     let mut progress = Progress::new(assembly.plan.duration);
     let mut scorekeeper = Scorekeeper::new(assembly.roster());
     let observe = |Checkpoint { now, batches }| {
+        if let Some(capture) = &mut capture {
+            capture.absorb(&batches);
+        }
         scorekeeper.absorb(now, batches);
         progress.reach(now);
     };
     let outcome = if workers == 1 {
-        motewatch_engine::run_alone(&assembly.into_world(), observe).map(|report| vec![report])
+        motewatch_engine::run_alone(&assembly.into_world(capturing), observe)
+            .map(|report| vec![report])
     } else {
         let program =
             std::env::current_exe().context("cannot find this program, to start workers")?;
@@ -60,7 +76,7 @@ fn simulate(assembly: Assembly, workers: usize) -> Result<(Results, Vec<WorkerRe
             command.arg("worker");
             command
         };
-        motewatch_engine::coordinate(&assembly.plan, workers, launch, observe)
+        motewatch_engine::coordinate(&(&assembly.plan, capturing), workers, launch, observe)
     };
     let reports = outcome.map_err(|error| match error {
         motewatch_engine::Error::Panic(panic) => {

@@ -11,6 +11,7 @@ use crate::readings::{ReadingId, Trail};
 #[derive(Debug)]
 pub struct Journal {
     attackers: FxHashSet<RadioId>,
+    capturing: bool,
     batch: Batch,
 }
 
@@ -19,6 +20,8 @@ pub struct Batch {
     pub(crate) trails: FxHashMap<ReadingId, Trail>,
     pub(crate) duplicates: u64,
     pub(crate) facts: Vec<Fact>,
+    /// Empty unless the run is captured.
+    pub(crate) transmissions: Vec<Transmission>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -47,9 +50,9 @@ pub(crate) enum What {
 }
 
 impl Journal {
-    /// `attackers` are the radios that attackers control.
-    pub fn new(attackers: impl IntoIterator<Item = RadioId>) -> Self {
-        Self { attackers: attackers.into_iter().collect(), batch: Batch::default() }
+    /// `attackers` are the radios that attackers control. If `capturing`, it keeps every transmission.
+    pub fn new(attackers: impl IntoIterator<Item = RadioId>, capturing: bool) -> Self {
+        Self { attackers: attackers.into_iter().collect(), capturing, batch: Batch::default() }
     }
 
     #[inline]
@@ -69,6 +72,9 @@ impl Journal {
 
     #[inline]
     pub fn committed(&mut self, now: Time, transmission: &Transmission) {
+        if self.capturing {
+            self.batch.transmissions.push(transmission.clone());
+        }
         if let Payload::Data(outgoing) = &transmission.payload
             && let Some(act) = outgoing.act
         {

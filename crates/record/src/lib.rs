@@ -3,6 +3,7 @@
 //! Each region keeps a [`Journal`]. At common moments of virtual time the journals hand their
 //! [`Batch`]es to one [`Scorekeeper`], whose results do not depend on how the field was cut.
 
+mod capture;
 mod detection;
 mod journal;
 mod nodes;
@@ -12,6 +13,7 @@ mod scorekeeper;
 mod summary;
 mod windows;
 
+pub use capture::Capture;
 pub use journal::{Batch, Journal};
 pub use nodes::{NodeRow, write_nodes};
 pub use roster::{AttackerEntry, MoteEntry, Roster};
