@@ -1,6 +1,7 @@
 //! Tests of the whole program, through its command line and in real processes.
 
 mod attacks;
+mod capture;
 mod command_line;
 mod exactness;
 mod patrol;
