@@ -32,7 +32,7 @@ impl Region {
     pub(crate) fn new(world: &World, index: usize, regions: usize) -> Self {
         let seats = partition::seats(&world.deployment.radios, regions);
         let medium = Medium::new(&world.deployment, seats.clone(), index as u8);
-        let journal = Journal::new(world.attackers.iter().copied());
+        let journal = Journal::new(world.attackers.iter().copied(), world.capturing);
         let own =
             world.outages.iter().filter(|(id, _)| usize::from(seats[id.index()].region) == index);
         let switches = own.map(|(id, outages)| {

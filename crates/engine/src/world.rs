@@ -18,6 +18,8 @@ pub struct World {
     pub latency: Span,
     /// The radios that attackers control, for the record.
     pub attackers: Vec<RadioId>,
+    /// Whether the batches carry every transmission.
+    pub capturing: bool,
     /// When motes are switched off and on again, in order. [`Time::NEVER`] ends a failure.
     pub outages: BTreeMap<RadioId, Vec<(Time, Time)>>,
     pub build_node: Arc<NodeBuilder>,

@@ -33,6 +33,7 @@ fn a_panicking_actor_fails_the_run_with_its_id() {
         duration: Span::minutes(1),
         latency: Span::ZERO,
         attackers: Vec::new(),
+        capturing: false,
         outages: Default::default(),
         settled: Time::ZERO,
         stop_at_first_death: false,

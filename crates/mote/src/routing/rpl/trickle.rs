@@ -1,13 +1,9 @@
 //! The Trickle timer (RFC 6206), which paces DIOs.
 
+use motewatch_base::dodag::{self, REDUNDANCY};
 use motewatch_base::{Span, Stream, Time};
 
-/// DIOIntervalMin is 11.
-const SHORTEST: Span = Span::millis(1 << 11);
-/// DIOIntervalDoublings.
-const DOUBLINGS: u8 = 9;
-/// DIORedundancyConstant.
-const REDUNDANCY: u8 = 10;
+const SHORTEST: Span = Span::millis(1 << dodag::INTERVAL_MIN);
 
 #[derive(Debug)]
 pub(super) struct Trickle {
@@ -48,7 +44,7 @@ impl Trickle {
             return self.heard < REDUNDANCY;
         }
         if now >= self.ends_at {
-            self.begin(now, (self.interval * 2).min(self.shortest * (1 << DOUBLINGS)), random);
+            self.begin(now, (self.interval * 2).min(self.shortest * (1 << dodag::INTERVAL_DOUBLINGS)), random);
         }
         false
     }
