@@ -5,6 +5,7 @@ mod command_line;
 mod exactness;
 mod patrol;
 mod public_data;
+mod public_layouts;
 mod radio;
 mod routing;
 mod support;

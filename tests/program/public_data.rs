@@ -7,7 +7,7 @@ use crate::exactness::assert_same;
 use crate::support::{ATTACKS, Lab, all_attacks};
 
 /// A scenario on the layout in `file`.
-fn lab_on(file: &str, scenario: &str) -> Lab {
+pub(crate) fn lab_on(file: &str, scenario: &str) -> Lab {
     let folder =
         std::env::var_os("MOTEWATCH_DATA").expect("MOTEWATCH_DATA names the folder of public data");
     Lab::new(&format!("field.layout = '{}'\n{scenario}", Path::new(&folder).join(file).display()))

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use motewatch_base::{Finite, Positive, Span};
+use motewatch_base::{Finite, NonNegative, Positive, Span};
 use motewatch_patrol::NO_DETECTOR;
 
 use crate::document::Document;
@@ -59,7 +59,10 @@ fn check_numbers(settings: &Settings, document: &Document) -> Result<(), Error> 
     for side in field.size.iter().flatten() {
         within("field.size", Some(side.get()), 0.001..=limits::COORDINATE, " (metres)")?;
     }
-    within("radio.range", Some(radio.range.get()), 0.001..=100_000.0, " (metres)")?;
+    within("field.speed", field.speed.map(NonNegative::get), 0.0..=limits::SPEED, " (m/s)")?;
+    within("radio.range", Some(radio.range.get()), limits::RANGE, " (metres)")?;
+    let interference_range = radio.interference_range.map(Positive::get);
+    within("radio.interference_range", interference_range, limits::RANGE, " (metres)")?;
     within("radio.exponent", Some(radio.exponent.get()), 1.5..=8.0, "")?;
     within("radio.shadowing", Some(radio.shadowing.get()), 0.0..=20.0, " (dB)")?;
     within("radio.fading", Some(radio.fading.get()), 0.0..=20.0, " (dB)")?;

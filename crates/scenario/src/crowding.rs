@@ -34,7 +34,12 @@ impl Crowding {
             Self::Sensing | Self::Horizon => (
                 "spread the motes out, raise `radio.exponent`, lower `radio.shadowing`, or set \
                  `radio.model = \"disk\"`",
-                &["radio.loss_at_1m", "radio.shadowing", "radio.exponent"],
+                &[
+                    "radio.interference_range",
+                    "radio.loss_at_1m",
+                    "radio.shadowing",
+                    "radio.exponent",
+                ],
             ),
         };
         let field = ["field.degree", "field.size", "radio.range", "field.layout", "field.nodes"];
@@ -68,6 +73,9 @@ pub(crate) fn check(
         near.nth(allowed as usize).map_or(Ok(()), |_| Err(crowding))
     };
     within_limit(radio.range.get(), limits::LINKS, Crowding::Links)?;
+    if let Some(interference_range) = radio.interference_range {
+        within_limit(interference_range.get(), limits::SENSING_PAIRS, Crowding::Sensing)?;
+    }
     if radio.model == Model::LogDistance {
         // The horizon is the same for every seed.
         let horizon = Propagation::new(radio, Seed(0)).horizon();

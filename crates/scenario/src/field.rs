@@ -1,18 +1,20 @@
 //! Where the motes stand and which are sinks, from a recipe or from a layout file.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use motewatch_base::{Point, Positive, Seed};
-use motewatch_radio::{RadioSettings, Space};
+use motewatch_base::{NonNegative, Point, Positive, Seed};
+use motewatch_radio::{LinkTrace, Motion, RadioSettings, Space};
 
 use crate::document::Document;
 use crate::generate::{Failure, Generated, Recipe, generate, side_for_degree};
-use crate::graph::{Graph, Reach};
-use crate::layout::Layout;
+use crate::graph::{Graph, Reach, UNREACHED};
+use crate::layout::{Extra, Layout};
 use crate::names::{Directory, Name};
+use crate::radio::settle_radio;
 use crate::settings::{FieldSettings, MoteCount};
 use crate::wording::grouped;
-use crate::{Error, crowding, limits, text};
+use crate::{Error, crowding, limits, text, traced};
 
 const MOTES_PER_SINK: u32 = 250;
 
@@ -21,26 +23,46 @@ pub(crate) struct Field {
     pub(crate) ids: Vec<String>,
     pub(crate) positions: Vec<Point>,
     pub(crate) sinks: Vec<u32>,
-    /// The links within range.
+    /// The links within range, or those of the trace that routes would use.
     pub(crate) graph: Graph,
     pub(crate) reach: Reach,
     pub(crate) warnings: Vec<String>,
     /// The name and bytes of the layout's copy, which the settings now name.
     pub(crate) layout_copy: Option<(String, Vec<u8>)>,
+    pub(crate) trace: Option<Arc<LinkTrace>>,
+    movement: Movement,
+    range: f64,
+}
+
+enum Movement {
+    /// That of every mote but the sinks.
+    Common(Motion),
+    Scripted(Vec<Motion>),
+}
+
+impl Movement {
+    fn at_speed(speed: Option<NonNegative>, corners: [Point; 2]) -> Self {
+        let speed = speed.map(NonNegative::get).filter(|speed| *speed > 0.0);
+        Self::Common(speed.map_or(Motion::Fixed, |speed| Motion::Roaming { speed, corners }))
+    }
 }
 
 impl Field {
-    /// Also fills in the defaults of `settings`. A layout's path is relative to `folder`.
+    /// Also fills in the defaults of `settings` and `radio`. A layout's path is relative to `folder`.
     pub(crate) fn new(
         settings: &mut FieldSettings,
-        radio: &RadioSettings,
+        radio: &mut RadioSettings,
         seed: Seed,
         folder: &Path,
         document: &Document,
     ) -> Result<Self, Error> {
         match &settings.layout {
             Some(layout) => Self::laid_out(&folder.join(layout), settings, radio, document),
-            None => Self::generated(settings, radio, seed, document),
+            None => {
+                check_keys_suit(&Extra::Nothing, settings, document)?;
+                settle_radio(radio, &Extra::Nothing, document)?;
+                Self::generated(settings, radio, seed, document)
+            }
         }
     }
 
@@ -55,6 +77,27 @@ impl Field {
     /// Its next hop under static routing.
     pub(crate) fn static_parent(&self, mote: u32) -> Option<u32> {
         self.graph.parents(mote, &self.reach).min()
+    }
+
+    pub(crate) fn motion(&self, mote: usize) -> Motion {
+        match &self.movement {
+            Movement::Common(_) if self.is_sink(mote) => Motion::Fixed,
+            Movement::Common(motion) => motion.clone(),
+            Movement::Scripted(motions) => motions[mote].clone(),
+        }
+    }
+
+    /// The square of the distance between two motes. A trace has no positions, so there each hop by
+    /// which their depths differ counts as one range.
+    pub(crate) fn separation_squared(&self, pair: [u32; 2]) -> f64 {
+        if self.trace.is_none() {
+            let [one, other] = pair.map(|mote| self.positions[mote as usize]);
+            return one.distance_squared(other);
+        }
+        let depths = pair.map(|mote| self.reach.depths[mote as usize]);
+        let hops = if depths.contains(&UNREACHED) { 0 } else { depths[0].abs_diff(depths[1]) };
+        let length = f64::from(hops) * self.range;
+        length * length
     }
 
     fn generated(
@@ -84,6 +127,7 @@ impl Field {
                 grouped(recipe.motes)
             )
         });
+        let [x, y] = recipe.size;
         Ok(Self {
             ids: (0..recipe.motes).map(|id| id.to_string()).collect(),
             positions,
@@ -92,13 +136,19 @@ impl Field {
             reach,
             warnings: warning.into_iter().collect(),
             layout_copy: None,
+            trace: None,
+            movement: Movement::at_speed(
+                settings.speed,
+                [Point::default(), Point { x, y, z: 0.0 }],
+            ),
+            range: radio.range.get(),
         })
     }
 
     fn laid_out(
         path: &Path,
         settings: &mut FieldSettings,
-        radio: &RadioSettings,
+        radio: &mut RadioSettings,
         document: &Document,
     ) -> Result<Self, Error> {
         let file = path.display().to_string();
@@ -109,20 +159,76 @@ impl Field {
             );
             document.blame(&["field.layout"], error)
         })?;
-        let layout = Layout::read(&file, &text)?;
+        let layout = Layout::read(&file, &text, settings.channel)?;
+        check_keys_suit(&layout.extra, settings, document)?;
+        settle_radio(radio, &layout.extra, document)?;
         let sinks = choose_sinks(&layout, settings, document)?;
-        let Layout { ids, positions, warnings, .. } = layout;
-        let space = Space::new(positions.iter().copied());
-        let graph = crowding::check(&space, &positions, radio)
-            .and_then(|()| Graph::within_range(&space, &positions, radio.range.get()))
-            .map_err(|crowding| crowding.explain(document))?;
+        let Layout { ids, positions, warnings, extra, .. } = layout;
+        let roaming = Movement::at_speed(settings.speed, corners(&positions));
+        let (movement, trace) = match extra {
+            Extra::Motions(motions) => (Movement::Scripted(motions), None),
+            Extra::Trace(trace) => (roaming, Some(Arc::new(trace))),
+            Extra::Nothing | Extra::Disk(_) => (roaming, None),
+        };
+        let range = radio.range.get();
+        let graph = match &trace {
+            Some(trace) => traced::graph(trace),
+            None => {
+                let space = Space::new(positions.iter().copied());
+                crowding::check(&space, &positions, radio)
+                    .and_then(|()| Graph::within_range(&space, &positions, range))
+            }
+        };
+        let graph = graph.map_err(|crowding| crowding.explain(document))?;
         let reach = graph.reach(&sinks);
 
         let extension = path.extension().and_then(|extension| extension.to_str());
         let copy = format!("layout.{}", extension.filter(|end| !end.is_empty()).unwrap_or("txt"));
         settings.layout = Some(copy.clone());
-        Ok(Self { ids, positions, sinks, graph, reach, warnings, layout_copy: Some((copy, bytes)) })
+        let layout_copy = Some((copy, bytes));
+        Ok(Self {
+            ids,
+            positions,
+            sinks,
+            graph,
+            reach,
+            warnings,
+            layout_copy,
+            trace,
+            movement,
+            range,
+        })
     }
+}
+
+/// The lowest and the highest corner of the box round `positions`.
+pub(crate) fn corners(positions: &[Point]) -> [Point; 2] {
+    [f64::min, f64::max].map(|outer: fn(f64, f64) -> f64| {
+        let widen = |a: Point, b: Point| Point {
+            x: outer(a.x, b.x),
+            y: outer(a.y, b.y),
+            z: outer(a.z, b.z),
+        };
+        positions.iter().copied().reduce(widen).unwrap_or_default()
+    })
+}
+
+fn check_keys_suit(
+    extra: &Extra,
+    settings: &FieldSettings,
+    document: &Document,
+) -> Result<(), Error> {
+    let (key, fault) = match (extra, settings.speed, settings.channel) {
+        (Extra::Motions(_), Some(_), _) => {
+            ("field.speed", "cannot be given with a movement file, which has its own speeds")
+        }
+        (Extra::Trace(_), Some(_), _) => {
+            ("field.speed", "cannot be given with a link trace, which has no positions")
+        }
+        (Extra::Trace(_), ..) | (.., None) => return Ok(()),
+        _ => ("field.channel", "needs a link trace as the `layout`"),
+    };
+    Err(document.blame(&[key], Error::new(format!("`{key}` {fault}")).remedy("remove it")))
 }
 
 fn recipe(settings: &mut FieldSettings, range: f64, document: &Document) -> Result<Recipe, Error> {

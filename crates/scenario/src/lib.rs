@@ -26,10 +26,12 @@ mod names;
 mod overrides;
 mod placement;
 mod plan;
+mod radio;
 mod routes;
 mod settings;
 mod survey;
 mod text;
+mod traced;
 mod warnings;
 mod wording;
 

@@ -1,4 +1,4 @@
-//! The sizes past which input is refused. `docs/scenarios.md` states each.
+//! The sizes past which input is refused. `docs/scenarios.md` or `docs/layouts.md` states each.
 
 pub(crate) const SCENARIO_MEGABYTES: u64 = 1;
 pub(crate) const LAYOUT_MEGABYTES: u64 = 256;
@@ -12,6 +12,14 @@ pub(crate) const ATTACK_BLOCKS: usize = 1_000;
 pub(crate) const FALSE_ADDRESSES: u64 = 2_000_000;
 /// In metres from the origin, which leaves room for map grids such as UTM.
 pub(crate) const COORDINATE: f64 = 1e9;
+/// In metres from the middle of a layout in degrees. A flat map is true to 0.3% that far out.
+pub(crate) const MAP_RADIUS: f64 = 500_000.0;
+/// In metres.
+pub(crate) const RANGE: std::ops::RangeInclusive<f64> = 0.001..=100_000.0;
+/// In m/s.
+pub(crate) const SPEED: f64 = 1_000.0;
+/// Of a link trace.
+pub(crate) const CHANNELS: usize = 64;
 
 pub(crate) const LINKS: u64 = 100_000_000;
 pub(crate) const NEIGHBOURS: usize = 5_000;

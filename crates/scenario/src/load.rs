@@ -60,7 +60,7 @@ pub fn load(source: &Source, overrides: &[String], registry: &Registry) -> Resul
     let seed = Seed(settings.seed);
     let folder = source.folder().filter(|_| !document.is_overridden("field.layout"));
     let folder = folder.unwrap_or(Path::new(""));
-    let mut field = Field::new(&mut settings.field, &settings.radio, seed, folder, document)?;
+    let mut field = Field::new(&mut settings.field, &mut settings.radio, seed, folder, document)?;
     let book = AddressBook::new(seed, field.len() + false_addresses);
     check_payload(&settings, book.address(0), document)?;
     let directory = Directory::new(&field.ids);
@@ -75,8 +75,8 @@ pub fn load(source: &Source, overrides: &[String], registry: &Registry) -> Resul
         seed,
         duration: settings.duration,
         attackers: plan_attackers(&blocks, &placed, book, field.len()),
+        trace: field.trace.clone(),
         motes: plan_motes(field, &settings, book),
-        trace: None,
         radio: settings.radio,
         mac: settings.mac,
         latency: settings.mote.latency,
@@ -165,7 +165,7 @@ fn plan_motes(mut field: Field, settings: &Settings, book: AddressBook) -> Vec<P
         hardware,
         battery: if field.is_sink(index) { Energy::MAINS } else { battery },
         parent: is_static.then(|| field.static_parent(index as u32)).flatten().map(RadioId),
-        motion: Default::default(),
+        motion: field.motion(index),
         flows: Vec::new(),
         outages: Vec::new(),
         fades: Vec::new(),

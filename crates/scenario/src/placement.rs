@@ -139,8 +139,7 @@ impl Draw<'_> {
         let (mut longest, mut ends) = (-1.0, [0; 2]);
         for _ in 0..TUNNEL_TRIES {
             let pair = [self.sample(near), self.sample(far)];
-            let [from, to] = pair.map(|end| self.field.positions[end as usize]);
-            let length_squared = from.distance_squared(to);
+            let length_squared = self.field.separation_squared(pair);
             if length_squared > longest {
                 (longest, ends) = (length_squared, pair);
             }

@@ -27,6 +27,9 @@ impl Routes {
         if protocol == Protocol::Static {
             return Ok(Self::along(&field.reach, |mote| field.static_parent(mote)));
         }
+        if field.trace.is_some() {
+            return Ok(Self::along(&field.reach, |mote| field.graph.parents(mote, &field.reach)));
+        }
         // Shadowing makes and breaks links, and a routing protocol uses those that it finds.
         let propagation = Propagation::new(radio, seed);
         let space = Space::new(field.positions.iter().copied());

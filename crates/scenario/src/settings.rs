@@ -1,6 +1,6 @@
 //! The keys of a scenario file, and their defaults.
 
-use motewatch_base::{Bounded, Positive, Span};
+use motewatch_base::{Bounded, NonNegative, Positive, Span};
 use motewatch_mote::{RoutingSettings, TrafficSettings};
 use motewatch_patrol::IdsSettings;
 use motewatch_radio::{MacSettings, Preset, RadioSettings};
@@ -57,6 +57,10 @@ pub(crate) struct FieldSettings {
     pub(crate) layout: Option<String>,
     /// In place of the sinks that the layout names.
     pub(crate) sink_ids: Option<Vec<Name>>,
+    /// Of random waypoint movement, in m/s.
+    pub(crate) speed: Option<NonNegative>,
+    /// The one channel of a link trace to replay, in place of the mean over all.
+    pub(crate) channel: Option<u32>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -1,9 +1,9 @@
 //! The figures by which a user can tell that the field is the one they meant.
 
-use motewatch_base::Point;
 use serde::Serialize;
 
-use crate::field::Field;
+use crate::field::{Field, corners};
+use crate::traced;
 
 /// What `check --json` prints.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -11,11 +11,12 @@ pub struct Survey {
     /// Sinks included.
     pub nodes: usize,
     pub sinks: usize,
-    /// Unordered pairs of motes no farther apart than the range.
+    /// Unordered pairs of motes no farther apart than the range, or with a traced link either way.
     pub links: usize,
     /// Motes with a path of such links to a sink, sinks included.
     pub reachable: usize,
-    pub bounds: Bounds,
+    /// A link trace has none.
+    pub bounds: Option<Bounds>,
 }
 
 /// The least and greatest coordinates, in metres.
@@ -27,17 +28,14 @@ pub struct Bounds {
 
 impl Survey {
     pub(crate) fn of(field: &Field) -> Self {
-        let extent = |axis: fn(&Point) -> f64| {
-            let nothing = [f64::INFINITY, f64::NEG_INFINITY];
-            let coordinates = field.positions.iter().map(axis);
-            coordinates.fold(nothing, |[least, most], at| [least.min(at), most.max(at)])
-        };
+        let [low, high] = corners(&field.positions);
+        let (x, y) = ([low.x, high.x], [low.y, high.y]);
         Self {
             nodes: field.len(),
             sinks: field.sinks.len(),
-            links: field.graph.links(),
+            links: field.trace.as_deref().map_or(field.graph.links(), traced::linked_pairs),
             reachable: field.reach.order.len(),
-            bounds: Bounds { x: extent(|at| at.x), y: extent(|at| at.y) },
+            bounds: field.trace.is_none().then(|| Bounds { x, y }),
         }
     }
 }

@@ -50,10 +50,15 @@ fn stranded_motes(field: &Field, range: f64) -> Option<String> {
     let motes = field.ids.iter().zip(&field.reach.depths);
     let stranded = motes.filter(|(_, depth)| **depth == UNREACHED).map(|(id, _)| id.as_str());
     let listed: Vec<_> = stranded.take(MOST_LISTED).collect();
+    let (links, remedy) = match field.trace {
+        Some(_) => ("the trace's two-way links".into(), "choose other `field.sink_ids`"),
+        None => {
+            (format!("links within the range of {range} m"), "lengthen `radio.range` or add sinks")
+        }
+    };
     (count > 0).then(|| {
         format!(
-            "{} of {} motes cannot reach a sink over links within the range of {range} m \
-             ({}{}); lengthen `radio.range` or add sinks",
+            "{} of {} motes cannot reach a sink over {links} ({}{}); {remedy}",
             grouped(count),
             grouped(field.len()),
             listed.join(", "),

@@ -1,10 +1,17 @@
 //! Files of positions. Each format lists its motes in a [`Roster`], which makes the [`Layout`].
 
+mod cooja;
+mod degrees;
+mod json;
+mod k7;
+mod ns2;
+mod roles;
 mod table;
 
 use std::ops::Range;
 
-use motewatch_base::Point;
+use motewatch_base::{Point, Positive, Share};
+use motewatch_radio::{LinkTrace, Motion};
 use rustc_hash::FxHashMap;
 
 use crate::error::line_number;
@@ -22,12 +29,45 @@ pub(crate) struct Layout {
     /// The mote that comes first in the file.
     pub(crate) first: u32,
     pub(crate) warnings: Vec<String>,
+    pub(crate) extra: Extra,
+}
+
+/// What a file gives besides its motes.
+#[derive(Debug)]
+pub(crate) enum Extra {
+    Nothing,
+    Disk(Disk),
+    /// One for each mote.
+    Motions(Vec<Motion>),
+    Trace(LinkTrace),
+}
+
+/// The settings of Cooja's unit disk graph medium, UDGM.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Disk {
+    pub(crate) range: Positive,
+    /// It may be shorter than the range, and then has no effect.
+    pub(crate) interference_range: f64,
+    pub(crate) success_tx: Share,
+    pub(crate) success_rx: Share,
 }
 
 impl Layout {
-    /// `name` is the file's, for messages.
-    pub(crate) fn read(name: &str, text: &str) -> Result<Self, Error> {
-        table::read(Input { name, text })?.finish()
+    /// `name` is the file's, for messages: the content alone tells the format. `channel` picks one
+    /// from a link trace.
+    pub(crate) fn read(name: &str, text: &str, channel: Option<u32>) -> Result<Self, Error> {
+        let input = Input { name, text };
+        if cooja::recognises(text) {
+            cooja::read(input)
+        } else if let Some(titles) = k7::find_titles(input) {
+            k7::read(input, titles, channel)
+        } else if json::recognises(text) {
+            json::read(input)?.finish()
+        } else if ns2::recognises(input) {
+            ns2::read(input)
+        } else {
+            table::read(input)?.finish()
+        }
     }
 }
 
@@ -38,7 +78,18 @@ struct Input<'a> {
     text: &'a str,
 }
 
-impl Input<'_> {
+impl<'a> Input<'a> {
+    /// Those that are not blank, trimmed.
+    fn lines(self) -> impl Iterator<Item = &'a str> {
+        self.text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty())
+    }
+
+    /// Where `part`, a slice of the text, stands in it.
+    fn span_of(self, part: &str) -> Range<usize> {
+        let start = part.as_ptr().addr() - self.text.as_ptr().addr();
+        start..start + part.len()
+    }
+
     fn blame(self, span: Range<usize>, error: Error) -> Error {
         error.in_text(self.name, self.text, span)
     }
@@ -71,13 +122,11 @@ impl<'a> Roster<'a> {
     }
 
     fn add(&mut self, entry: Entry) -> Result<(), Error> {
-        let Point { x, y, z } = entry.position;
         let error = if self.entries.len() == limits::MOTES as usize {
             Error::new(format!("the layout has more than {} motes", grouped(limits::MOTES)))
                 .remedy("use a part of it")
-        } else if ![x, y, z].iter().all(|at| at.abs() <= limits::COORDINATE) {
-            Error::new("this position is out of range")
-                .remedy(format!("keep within {} m of the origin", grouped(limits::COORDINATE)))
+        } else if !is_in_range(entry.position) {
+            out_of_range()
         } else if entry.id.as_ref().is_some_and(|id| id.contains(char::REPLACEMENT_CHARACTER)) {
             Error::new("this id is not valid UTF-8").remedy("save the file as UTF-8")
         } else {
@@ -108,6 +157,7 @@ impl<'a> Roster<'a> {
                 .collect(),
             first: numbered().find(|(_, at)| **at == 0).map_or(0, |(mote, _)| mote),
             warnings: self.warnings,
+            extra: Extra::Nothing,
         })
     }
 
@@ -132,4 +182,18 @@ impl<'a> Roster<'a> {
         }
         Ok(order)
     }
+}
+
+fn is_in_range(Point { x, y, z }: Point) -> bool {
+    [x, y, z].iter().all(|at| at.abs() <= limits::COORDINATE)
+}
+
+fn out_of_range() -> Error {
+    Error::new("this position is out of range")
+        .remedy(format!("keep within {} m of the origin", grouped(limits::COORDINATE)))
+}
+
+/// Puts numbers in rising order, and then names, for formats whose order of lines means nothing.
+fn sort_by_id<T>(items: &mut [T], id: impl Fn(&T) -> &str) {
+    items.sort_by(|one, other| Identity::of(id(one)).cmp(&Identity::of(id(other))));
 }

@@ -9,7 +9,7 @@ use crate::{LAID_OUT, accepted, depth, distance, load_with, seeded};
 #[test]
 fn an_empty_scenario_is_300_motes_round_a_sink_with_mains_power() {
     let scenario = accepted("", &[]);
-    let (motes, bounds) = (&scenario.plan.motes, scenario.survey.bounds);
+    let (motes, bounds) = (&scenario.plan.motes, scenario.survey.bounds.unwrap());
     assert_eq!((motes.len(), scenario.survey.sinks, scenario.warnings.len()), (300, 1, 0));
     assert!(motes[0].is_sink && (motes[0].position.x - bounds.x[1] / 2.0).abs() < 5.0);
     assert_eq!([motes[0].battery, motes[1].battery], [Energy::MAINS, Energy::from_joules(18720.0)]);

@@ -4,7 +4,7 @@ use crate::{LAID_OUT, assert_refused, load_with, seeded};
 
 /// Each mote as `id:x,y,z`, with a star if it is a sink.
 #[track_caller]
-fn read(layout: impl AsRef<[u8]>, overrides: &[&str]) -> String {
+pub(crate) fn read(layout: impl AsRef<[u8]>, overrides: &[&str]) -> String {
     let scenario = load_with(LAID_OUT, layout.as_ref(), overrides);
     let shown = String::from_utf8_lossy(layout.as_ref());
     let motes = scenario.unwrap_or_else(|error| panic!("{error}\nin\n{shown}")).plan.motes;
@@ -15,7 +15,7 @@ fn read(layout: impl AsRef<[u8]>, overrides: &[&str]) -> String {
     described.collect::<Vec<_>>().join(" ")
 }
 
-const TWO_MOTES: &str = "1*:1.5,2,0 2:-3,4.25,0";
+pub(crate) const TWO_MOTES: &str = "1*:1.5,2,0 2:-3,4.25,0";
 
 #[test]
 fn a_table_reads_the_same_however_it_was_saved() {
@@ -101,14 +101,16 @@ fn what_is_wrong_or_unclear_is_refused_at_its_line() {
         ("id,x,y,role\n1,0,0,snik\n2,1,1,\n", 2, "did you mean `sink`?"),
         ("id,x,y,X\n1,0,0,0\n", 1, "both `x` and `X`"),
         ("id,x (px),y (px)\n1,0,0\n", 1, "unknown unit"),
-        ("id lat lon\n1 48.1 2.3\n2 48.2 2.3\n", 1, "latitude"),
+        ("id lat lon\n1 48.1 2.3\n2 148.2 2.3\n", 3, "latitude or longitude is out of range"),
+        ("id lat lon\n1 48.1 2.3\n2 48.1 2.4\n3 0 0\n", 4, "over 500 km"),
         ("id,x,y\n1,0,0\n2,1,1\nTotal,1,1\n", 4, "a summary"),
         ("a,b,c\n1,0,0\n2,1,1\n", 1, "cannot tell"),
         ("ash,0,0\nid,x,y\noak,1,1\n", 1, "above the header"),
         ("0.0 0.0 0.0\n1.0 5.0 0.0\n", 1, "cannot tell"),
         ("1 0 0\n2 1 1 1\n", 2, "cannot tell"),
         ("1 0 0 0 0\n2 1 1 1 1\n", 1, "cannot tell"),
-        ("<simconf>\n</simconf>\n", 1, "not a table"),
+        ("<simconf>\n</simconf>\n", 1, "not a Cooja simulation"),
+        ("Dear reader\n", 1, "not a table"),
         (&format!("1 0 0\n{}", "é,".repeat(30_000)), 2, "longer than"),
     ] {
         let place = format!("motes.csv:{line}:");

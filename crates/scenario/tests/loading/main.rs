@@ -1,11 +1,17 @@
 //! Scenarios and layouts, loaded as the program loads them.
 
+mod cooja;
+mod degrees;
 mod errors;
 mod fields;
+mod imports;
+mod json;
 mod layouts;
+mod movement;
 mod overrides;
 mod placement;
 mod resolved;
+mod traces;
 mod warnings;
 
 use std::fs;

@@ -26,7 +26,9 @@ fn an_index_changes_a_block_and_the_next_one_adds_a_block() {
 fn an_override_displaces_the_keys_of_the_file_that_exclude_it() {
     let laid_out = format!("{LAID_OUT}field.sink_ids = [2]");
     assert_eq!(accepted(&laid_out, &["field.nodes=20"]).survey.nodes, 20);
-    assert!(accepted("field.degree = 8", &["field.size=[90,90]"]).survey.bounds.x[1] <= 90.0);
+    assert!(
+        accepted("field.degree = 8", &["field.size=[90,90]"]).survey.bounds.unwrap().x[1] <= 90.0
+    );
     let named = "[[attack]]\nkind = 'sybil'\nnodes = [4]";
     assert_eq!(accepted(named, &["attack.0.count=3"]).plan.attackers.len(), 3);
     assert_eq!(accepted("ids.patrol_ids = [4]", &["ids.patrols=0.5"]).plan.ids.patrol_ids, None);

@@ -17,11 +17,21 @@ const ID: Titles = &[
 ];
 const X: Titles = &[&["x", "posx", "xpos", "xcoord", "coordx"], &["easting", "east"]];
 const Y: Titles = &[&["y", "posy", "ypos", "ycoord", "coordy"], &["northing", "north"]];
-const Z: Titles =
-    &[&["z", "posz", "zpos", "zcoord", "coordz"], &["height"], &["altitude", "elevation"]];
+const Z: Titles = &[
+    &["z", "posz", "zpos", "zcoord", "coordz"],
+    &["height"],
+    &["altitude", "alt", "elevation", "elev", "ele"],
+];
 const ROLE: Titles =
     &[&["role", "noderole"], &["sink", "issink"], &["type", "nodetype", "motetype", "kind"]];
-const DEGREES: Titles = &[&["lat", "latitude", "lon", "long", "lng", "longitude"]];
+const LONGITUDE: Titles = &[
+    &["longitude", "lon", "long", "lng"],
+    &["longitudedeg", "londeg", "longitudedegrees", "decimallongitude", "gpslongitude", "gpslon"],
+];
+const LATITUDE: Titles = &[
+    &["latitude", "lat"],
+    &["latitudedeg", "latdeg", "latitudedegrees", "decimallatitude", "gpslatitude", "gpslat"],
+];
 
 /// Words that add nothing to a title, as in "Position X in m".
 const FILLERS: [&str; 8] =
@@ -37,42 +47,54 @@ const UNITS: [(&[&str], Unit); 5] = [
 ];
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Unit {
+pub(crate) struct Unit {
     count: f64,
     metres: f64,
 }
 
 impl Unit {
-    pub(super) const METRE: Self = Self { count: 1.0, metres: 1.0 };
+    pub(crate) const METRE: Self = Self { count: 1.0, metres: 1.0 };
 
     fn named(word: &str) -> Option<Self> {
         UNITS.iter().find(|(spellings, _)| spellings.contains(&word)).map(|(_, unit)| *unit)
     }
 
-    pub(super) fn to_metres(self, length: f64) -> f64 {
+    pub(crate) fn to_metres(self, length: f64) -> f64 {
         length * self.metres / self.count
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Axis {
-    pub(super) column: usize,
-    pub(super) unit: Unit,
+pub(crate) struct Axis {
+    pub(crate) column: usize,
+    pub(crate) unit: Unit,
 }
 
 #[derive(Debug)]
-pub(super) struct Columns {
-    pub(super) id: Option<usize>,
+pub(crate) struct Columns {
+    pub(crate) id: Option<usize>,
     /// x and y, and z if there is one.
-    pub(super) axes: Vec<Axis>,
-    pub(super) role: Option<usize>,
-    pub(super) width: usize,
+    pub(crate) axes: Vec<Axis>,
+    pub(crate) role: Option<usize>,
+    pub(crate) width: usize,
+    /// Whether x is the longitude and y the latitude.
+    pub(crate) in_degrees: bool,
 }
 
-/// A row that names an x and a y column.
-pub(super) struct Header {
+impl Columns {
+    /// Each axis, and what messages call it.
+    pub(crate) fn named_axes(&self) -> impl Iterator<Item = (Axis, &'static str)> {
+        let names =
+            if self.in_degrees { ["longitude", "latitude", "altitude"] } else { ["x", "y", "z"] };
+        self.axes.iter().copied().zip(names)
+    }
+}
+
+/// A row that names an x and a y column, or else a longitude and a latitude.
+pub(crate) struct Header {
     titles: Vec<Title>,
     plane: [usize; 2],
+    in_degrees: bool,
 }
 
 struct Title {
@@ -84,18 +106,20 @@ struct Title {
 }
 
 impl Header {
-    pub(super) fn new(titles: &[String]) -> Option<Self> {
+    pub(crate) fn new(titles: &[String]) -> Option<Self> {
         let titles: Vec<_> = titles.iter().map(|title| Title::new(title)).collect();
-        let plane = [*matching(&titles, X).first()?, *matching(&titles, Y).first()?];
-        Some(Self { titles, plane })
+        let first = |meaning| matching(&titles, meaning).first().copied();
+        let metres = first(X).zip(first(Y));
+        let plane = metres.or_else(|| first(LONGITUDE).zip(first(LATITUDE)))?.into();
+        Some(Self { titles, plane, in_degrees: metres.is_none() })
     }
 
-    pub(super) fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         self.titles.len()
     }
 
     /// Takes the units from `row`, if that is what it has under x and y.
-    pub(super) fn adopt_units(&mut self, row: &Row) -> bool {
+    pub(crate) fn adopt_units(&mut self, row: &Row) -> bool {
         let unit = |column| {
             let title = Title::new(row.cell(column));
             title.unit.filter(|_| title.name.is_empty())
@@ -110,23 +134,27 @@ impl Header {
     }
 
     /// Whether `row` has numbers where this header puts x and y.
-    pub(super) fn fits(&self, row: &Row) -> bool {
+    pub(crate) fn fits(&self, row: &Row) -> bool {
         self.plane.iter().all(|&column| is_number(row.cell(column)))
     }
 
-    pub(super) fn has_only_known_titles(&self) -> bool {
-        let known = [ID, X, Y, Z, ROLE].concat().concat();
+    pub(crate) fn has_only_known_titles(&self) -> bool {
+        let known = [ID, X, Y, Z, LONGITUDE, LATITUDE, ROLE].concat().concat();
         self.titles.iter().all(|title| known.contains(&title.name.as_str()))
     }
 
-    pub(super) fn columns(&self) -> Result<Columns, Error> {
+    pub(crate) fn columns(&self) -> Result<Columns, Error> {
         let mut axes = Vec::new();
-        for meaning in [X, Y, Z] {
+        let in_degrees = self.in_degrees;
+        for meaning in if in_degrees { [LONGITUDE, LATITUDE, Z] } else { [X, Y, Z] } {
             if let Some(column) = self.find(meaning)? {
-                axes.push(Axis { column, unit: self.titles[column].unit()? });
+                let is_angle = in_degrees && meaning != Z;
+                let unit = if is_angle { Unit::METRE } else { self.titles[column].unit()? };
+                axes.push(Axis { column, unit });
             }
         }
-        Ok(Columns { id: self.find(ID)?, axes, role: self.find(ROLE)?, width: self.width() })
+        let (id, role) = (self.find(ID)?, self.find(ROLE)?);
+        Ok(Columns { id, axes, role, width: self.width(), in_degrees })
     }
 
     fn find(&self, meaning: Titles) -> Result<Option<usize>, Error> {
@@ -140,11 +168,6 @@ impl Header {
             }
         }
     }
-}
-
-pub(super) fn names_degrees(row: &Row) -> bool {
-    let titles: Vec<_> = row.cells().map(Title::new).collect();
-    matching(&titles, DEGREES).len() >= 2
 }
 
 /// The columns that have a title from the best group that any has.

@@ -1,8 +1,8 @@
 //! Tables of positions, as spreadsheets, scripts and people write them.
 
-mod columns;
-mod numbers;
-mod rows;
+pub(super) mod columns;
+pub(super) mod numbers;
+pub(super) mod rows;
 mod shape;
 
 use motewatch_base::Point;
@@ -12,13 +12,9 @@ use self::rows::{Row, Rows};
 use self::shape::{ADD_A_HEADER, Shape};
 use super::{Entry, Input, Roster};
 use crate::names::{Identity, without_zero_fraction};
-use crate::wording::{self, grouped, quoted};
+use crate::wording::grouped;
 use crate::{Error, limits};
 
-/// Roles, in lower case and without spaces or punctuation.
-const SINK_ROLES: &str =
-    "sink base basestation bs root gateway borderrouter coordinator server true yes 1";
-const SENSOR_ROLES: &str = "sensor mote node router relay client source leaf normal false no 0";
 /// What spreadsheets put in the id column of a last row.
 const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
 
@@ -38,6 +34,9 @@ pub(super) fn read(input: Input<'_>) -> Result<Roster<'_>, Error> {
         }
     }
     table.coordinates.finish()?;
+    if table.shape.columns.in_degrees {
+        table.roster.project()?;
+    }
     Ok(table.roster)
 }
 
@@ -66,7 +65,7 @@ impl Table<'_> {
     fn add(&mut self, row: &Row) -> Result<(), Error> {
         self.check_pattern(row)?;
         let mut position = [0.0; 3];
-        for (at, (axis, name)) in self.shape.columns.axes.iter().zip(["x", "y", "z"]).enumerate() {
+        for (at, (axis, name)) in self.shape.columns.named_axes().enumerate() {
             position[at] = axis.unit.to_metres(self.coordinates.read(row, axis.column, name)?);
         }
         let [x, y, z] = position;
@@ -115,26 +114,6 @@ impl Table<'_> {
     fn is_sink(&mut self, row: &Row) -> Result<bool, Error> {
         let Some(column) = self.shape.columns.role else { return Ok(false) };
         let cell = row.cell(column);
-        let role = cell.replace(|letter: char| !letter.is_alphanumeric(), "").to_lowercase();
-        let is_among = |roles: &str| roles.split(' ').any(|known| known == role);
-        if role.is_empty() || is_among(SENSOR_ROLES) {
-            return Ok(false);
-        }
-        if is_among(SINK_ROLES) {
-            return Ok(true);
-        }
-        if role.len() <= 5 && strsim::osa_distance(&role, "sink") == 1 {
-            let error = wording::unknown("role", cell, &["sink", "sensor"]);
-            return Err(self.input.blame(row.cell_span(column, self.input.text), error));
-        }
-        if self.roster.warnings.is_empty() {
-            self.roster.warnings.push(format!(
-                "{}:{}: unknown role {}; a mote with any role but `sink` is an ordinary sensor",
-                self.input.name,
-                self.input.line(&row.span),
-                quoted(cell)
-            ));
-        }
-        Ok(false)
+        self.roster.is_sink(cell, || row.cell_span(column, self.input.text))
     }
 }

@@ -8,7 +8,7 @@ use crate::layout::Input;
 use crate::wording::quoted;
 
 /// Also accepts NaN and infinity, so that a row with one is seen as a row, and then refused.
-pub(super) fn parse(cell: &str) -> Option<f64> {
+pub(crate) fn parse(cell: &str) -> Option<f64> {
     cell.parse()
         .ok()
         .or_else(|| cell.replacen(',', ".", 1).replacen('\u{2212}', "-", 1).parse().ok())

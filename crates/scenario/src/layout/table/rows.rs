@@ -11,7 +11,7 @@ const COMMENT_MARKS: [&str; 4] = ["#", "%", "//", "```"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
-pub(super) enum Separator {
+pub(crate) enum Separator {
     Tab = b'\t',
     Semicolon = b';',
     Bar = b'|',
@@ -22,37 +22,37 @@ pub(super) enum Separator {
 
 impl Separator {
     /// Those that are least likely to occur inside a cell come first.
-    pub(super) const ALL: [Self; 5] =
+    pub(crate) const ALL: [Self; 5] =
         [Self::Tab, Self::Semicolon, Self::Bar, Self::Comma, Self::Blanks];
 
-    pub(super) fn occurs_in(self, text: &str) -> bool {
+    pub(crate) fn occurs_in(self, text: &str) -> bool {
         text.contains(self as u8 as char) || self == Self::Blanks && text.contains('\t')
     }
 }
 
 /// A row that is not empty. Its cells are trimmed, and the empty ones at its end are left off.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Row {
+pub(crate) struct Row {
     cells: StringRecord,
-    pub(super) span: Range<usize>,
-    pub(super) is_comment: bool,
+    pub(crate) span: Range<usize>,
+    pub(crate) is_comment: bool,
 }
 
 impl Row {
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.cells.len()
     }
 
-    pub(super) fn cell(&self, column: usize) -> &str {
+    pub(crate) fn cell(&self, column: usize) -> &str {
         self.cells.get(column).unwrap_or_default()
     }
 
-    pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn cells(&self) -> impl Iterator<Item = &str> {
         self.cells.iter()
     }
 
     /// Where a cell stands in the file's `text`; the whole row if it is empty or has escapes.
-    pub(super) fn cell_span(&self, column: usize, text: &str) -> Range<usize> {
+    pub(crate) fn cell_span(&self, column: usize, text: &str) -> Range<usize> {
         let found = self.cells().take(column + 1).try_fold(self.span.start..self.span.start, {
             |previous, cell| {
                 let start = previous.end + text[previous.end..self.span.end].find(cell)?;
@@ -63,13 +63,13 @@ impl Row {
     }
 
     /// Whether a quote that is never closed has swallowed the lines after it.
-    pub(super) fn has_open_quote(&self, text: &str) -> bool {
+    pub(crate) fn has_open_quote(&self, text: &str) -> bool {
         let raw = &text[self.span.clone()];
         raw.contains(['\n', '\r']) && raw.matches('"').count() % 2 == 1
     }
 }
 
-pub(super) struct Rows<'a> {
+pub(crate) struct Rows<'a> {
     text: &'a str,
     separator: Separator,
     reader: Reader<Cursor<Cow<'a, [u8]>>>,
@@ -77,7 +77,7 @@ pub(super) struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    pub(super) fn new(text: &'a str, separator: Separator) -> Self {
+    pub(crate) fn new(text: &'a str, separator: Separator) -> Self {
         let bytes = match separator {
             Separator::Blanks => Cow::Owned(text.replace('\t', " ").into_bytes()),
             _ => Cow::Borrowed(text.as_bytes()),
@@ -89,7 +89,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Reads the next row into `row`, whose memory is reused. False at the end.
-    pub(super) fn read(&mut self, row: &mut Row) -> bool {
+    pub(crate) fn read(&mut self, row: &mut Row) -> bool {
         loop {
             let start = self.offset();
             // Flexible records of valid UTF-8 in memory leave the reader no way to fail.
@@ -136,7 +136,7 @@ impl<'a> Rows<'a> {
 }
 
 /// What follows the mark, if `text` is a comment.
-pub(super) fn without_comment_mark(text: &str) -> Option<&str> {
+pub(crate) fn without_comment_mark(text: &str) -> Option<&str> {
     // A spreadsheet's #N/A or #REF! stands where a value should, and must not pass for a comment.
     let is_failed_formula = ["#N/A", "#REF!", "#VALUE!"].iter().any(|code| text.starts_with(code));
     COMMENT_MARKS.iter().find_map(|mark| text.strip_prefix(mark)).filter(|_| !is_failed_formula)

@@ -1,6 +1,6 @@
 //! Works out from a table's first lines how it is separated, where it starts and what it holds.
 
-use super::columns::{Axis, Columns, Header, Unit, names_degrees};
+use super::columns::{Axis, Columns, Header, Unit};
 use super::numbers::{is_number, parse};
 use super::rows::{Row, Rows, Separator, without_comment_mark};
 use crate::layout::Input;
@@ -46,11 +46,6 @@ impl Shape {
                     return head.shape_below(at, header, input).map(Some);
                 }
             }
-        }
-        if let Some(row) = heads.iter().flat_map(|head| &head.rows).find(|row| names_degrees(row)) {
-            let error = Error::new("positions in latitude and longitude cannot be read")
-                .remedy("project them to metres, in columns named `x` and `y`");
-            return Err(input.blame(row.span.clone(), error));
         }
         // A title can look like a row, so the separator that explains the most rows wins.
         let motes = |head: &&Head| head.content().filter(|row| numbers_in(row) >= 2).count();
@@ -174,6 +169,7 @@ impl Head {
             axes: (x..role).map(|column| Axis { column, unit: Unit::METRE }).collect(),
             role: Some(role),
             width: role + 1,
+            in_degrees: false,
         };
         Ok(Shape { separator: self.separator, columns, start: first.span.start, has_header: false })
     }

@@ -1,0 +1,41 @@
+use crate::assert_refused;
+use crate::imports::{assert_refused_at, import};
+use crate::layouts::{TWO_MOTES, read};
+
+pub(crate) const WRAPPED: &str = r#"{"name": "lab", "size": [9, 9], "links": [[1, 2]], "nodes": [
+    {"id": 2, "pos": [-3, 4.25]},
+    {"id": 1, "pos": [1.5, 2], "role": "sink"}]}"#;
+
+#[test]
+fn json_reads_the_same_in_every_shape() {
+    for layout in [
+        WRAPPED,
+        r#"[{"id":1,"x":1.5,"y":2},{"Y":"4.25","x":" -3","id":"2","z":null}]"#,
+        r#"{"version":3,"1":{"x":1.5,"y":2},"2":{"x":-3,"y":4.25}}"#,
+        r#"{"site":{"positions":{"1":[1.5,2],"2":[-3,4.25,0]}}}"#,
+        r#"{"motes":[{"id":2,"position":{"x":-3,"y":4.25}}],"sink":{"id":1,"x":1.5,"y":2}}"#,
+        "{\"node_id\":1,\"x_cm\":150,\"y\":2}\n{\"node_id\":2,\"x_cm\":-300,\"y\":4.25}\n",
+    ] {
+        assert_eq!(read(layout, &[]), TWO_MOTES, "{layout}");
+    }
+}
+
+#[test]
+fn motes_without_ids_are_given_some() {
+    assert_eq!(read("[[5, 6], [7, 8]]", &[]), "0*:5,6,0 1:7,8,0");
+    assert_eq!(read(r#"[{"mac":"1","x":5,"y":6},{"x":7,"y":8}]"#, &[]), "1*:5,6,0 unnamed-1:7,8,0");
+}
+
+#[test]
+fn faulty_json_is_refused_at_its_line() {
+    for (second, phrase) in [
+        (r#"{"id":2,"x":1}"#, "has no y"),
+        (r#"{"id":2,"x":"far","y":0}"#, "a number for x"),
+        (r#"{"id":1,"x":1,"y":1}"#, "duplicate id"),
+        (r#"{"id":2 "x":1}"#, "not valid JSON"),
+        ("[2, 5, 5]", "cannot tell"),
+    ] {
+        assert_refused_at(&format!("[{{\"id\":1,\"x\":0,\"y\":0}},\n{second}]"), 2, phrase);
+    }
+    assert_refused(import(r#"{"old":[[0,0]],"new":[[1,1]]}"#, &[]), &["both `old` and `new`"]);
+}
