@@ -35,7 +35,7 @@ impl Survey {
             sinks: field.sinks.len(),
             links: field.trace.as_deref().map_or(field.graph.links(), traced::linked_pairs),
             reachable: field.reach.order.len(),
-            bounds: field.trace.is_none().then(|| Bounds { x, y }),
+            bounds: field.trace.is_none().then_some(Bounds { x, y }),
         }
     }
 }
