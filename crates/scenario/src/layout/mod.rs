@@ -61,7 +61,7 @@ impl Layout {
             cooja::read(input)
         } else if let Some(titles) = k7::find_titles(input) {
             k7::read(input, titles, channel)
-        } else if json::recognises(text) {
+        } else if json::recognises(input) {
             json::read(input)?.finish()
         } else if ns2::recognises(input) {
             ns2::read(input)

@@ -7,6 +7,7 @@ fn a_thousandth_of_a_degree_has_its_length_on_the_ellipsoid() {
     for layout in [
         "name,lat,lon\noak,60,10\nash,60.001,10\nelm,60,10.001\n",
         "Longitude (°);Latitude (°);EUI-64\n10;60;0a\n10;60,001;0b\n10,001;60;0c\n",
+        "lat,lon\ndeg,(°)\n60,10\n60.001,10\n60,10.001\n",
         "id lat lng\n1 60 179.9995\n2 60.001 179.9995\n3 60 -179.9995\n",
         r#"[{"lat":60,"lon":10},{"lat":"60.001","lon":10},{"lat":60,"lon":10.001}]"#,
     ] {

@@ -37,5 +37,6 @@ fn faulty_json_is_refused_at_its_line() {
     ] {
         assert_refused_at(&format!("[{{\"id\":1,\"x\":0,\"y\":0}},\n{second}]"), 2, phrase);
     }
+    assert_refused_at("// the lab\n[[0, 0], [1, 1]]", 1, "no comments");
     assert_refused(import(r#"{"old":[[0,0]],"new":[[1,1]]}"#, &[]), &["both `old` and `new`"]);
 }

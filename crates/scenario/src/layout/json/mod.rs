@@ -9,14 +9,16 @@ use rustc_hash::FxHashMap;
 use self::search::Record;
 use self::value::Value;
 use super::table::columns::{Columns, Header};
+use super::table::rows::without_comment_mark;
 use super::{Entry, Input, Roster};
 use crate::Error;
 use crate::names::without_zero_fraction;
 use crate::wording::quoted;
 
-/// A table's first title may be in brackets too, as in `[id],x,y`.
-pub(super) fn recognises(text: &str) -> bool {
-    let text = text.trim_start();
+/// Looks past comments, so that they are refused as faults in JSON and not as faults in a table.
+pub(super) fn recognises(input: Input) -> bool {
+    let text = input.lines().find(|line| without_comment_mark(line).is_none()).unwrap_or_default();
+    // A table's first title may be in brackets too, as in `[id],x,y`.
     let opens_a_list = |rest: &str| !rest.trim_start().starts_with(char::is_alphabetic);
     text.starts_with('{') || text.strip_prefix('[').is_some_and(opens_a_list)
 }
@@ -123,5 +125,7 @@ fn syntax_error(input: Input, why: &serde_json::Error) -> Error {
     let at = lines_above.map(str::len).sum::<usize>() + why.column().saturating_sub(1);
     let message = why.to_string();
     let fault = message.split(" at line ").next().unwrap_or_default();
-    input.blame(at..at + 1, Error::new(format!("this is not valid JSON: {fault}")))
+    let error = Error::new(format!("this is not valid JSON: {fault}"))
+        .remedy("JSON has double quotes, no comments, and no comma before a closing bracket");
+    input.blame(at..at + 1, error)
 }

@@ -124,7 +124,12 @@ impl Header {
             let title = Title::new(row.cell(column));
             title.unit.filter(|_| title.name.is_empty())
         };
-        let has_units = self.plane.iter().all(|&column| unit(column).is_some());
+        let names_degrees = |cell: &str| cell.to_lowercase().contains("deg") || cell.contains('°');
+        let is_unit = |column| match self.in_degrees {
+            true => names_degrees(row.cell(column)) && !row.cell(column).contains(char::is_numeric),
+            false => unit(column).is_some(),
+        };
+        let has_units = self.plane.into_iter().all(is_unit);
         if has_units {
             for (column, title) in self.titles.iter_mut().enumerate() {
                 title.unit = unit(column).or(title.unit.take());
