@@ -206,18 +206,15 @@ fn every_kind([origin, a, b, c, d]: [Address; 5], random: &mut Stream) -> Vec<Fr
 }
 
 fn write_capture(file: &Path, frames: &[Frame]) {
-    let roster = Roster {
-        seed: Seed(1),
-        duration: Span::ZERO,
-        window: Span::ZERO,
-        motes: Vec::new(),
-        attackers: Vec::new(),
-    };
+    let roster =
+        Roster { seed: Seed(1), window: Span::ZERO, motes: Vec::new(), attackers: Vec::new() };
     let mut capture = Capture::new(File::create(file).unwrap(), roster).unwrap();
     for (frame, second) in frames.iter().zip(0..) {
         let payload = Payload::Data(Outgoing::new(frame.clone()));
         let start = Time::after(Span::secs(second));
-        capture.write(&Transmission { sender: RadioId(0), start, payload }).unwrap();
+        capture
+            .write(&Transmission { is_repeat: false, sender: RadioId(0), start, payload })
+            .unwrap();
     }
 }
 

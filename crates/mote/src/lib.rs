@@ -16,7 +16,7 @@ pub use attacker::{AttackContext, Attacker, Compromise, Schedule, Tunnel};
 pub use guard::{Guard, GuardContext, IdsEvent, Request, ScoredRow};
 pub use node::{Input, Loss, Node, Note, Output};
 pub use routing::{Advert, StaticRoutes, Way};
-pub use settings::{Pattern, Protocol, RoutingSettings, TrafficSettings};
+pub use settings::{Pattern, Protocol, RoutingSettings, TrafficSettings, pace};
 pub use stack::{Backhaul, Blueprint, Fitting, Mote};
 pub use traffic::Flow;
 pub use transmitter::note_drop;

@@ -1,6 +1,6 @@
 //! The `[routing]` and `[traffic]` tables of a scenario.
 
-use motewatch_base::{Address, Bounded, Content, Frame, Packet, Rank, Route, Span};
+use motewatch_base::{Address, Bounded, Content, Frame, Packet, Rank, Route, Span, Time};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -11,10 +11,33 @@ pub struct RoutingSettings {
     pub resends: Option<Bounded<0, 15>>,
     /// How often RPL's root rebuilds the whole graph. By default it relies on local repair.
     pub global_repair: Option<Span>,
-    /// How long AODV keeps an unused route. By default three reading intervals, and at least 10 s.
+    /// How long AODV keeps an unused route.
     pub route_timeout: Option<Span>,
-    /// How often a mote on an active AODV route greets its neighbours. By default 5 s.
+    /// How often a mote on an active AODV route greets its neighbours.
     pub hello_interval: Option<Span>,
+}
+
+impl RoutingSettings {
+    /// Gives the settings that the protocol uses their defaults.
+    pub fn fill_in(&mut self, reading_interval: Span, wake_interval: Option<Span>) {
+        self.resends.get_or_insert(self.protocol.resends());
+        if self.protocol == Protocol::Aodv {
+            // The RFC's 3 s and 1 s suit a channel forty times as fast, and flows with no long pauses.
+            self.route_timeout.get_or_insert(
+                (reading_interval * 3).clamp(Span::minutes(1) * pace(wake_interval), Span::LIMIT),
+            );
+            self.hello_interval
+                .get_or_insert(reading_interval.max(Span::secs(10) * pace(wake_interval).pow(2)));
+        }
+    }
+}
+
+/// How many times slower than usual the protocols' timers must run. Among sleeping radios a
+/// broadcast fills a whole wake interval. It is a power of two, as Trickle's intervals are.
+pub fn pace(wake_interval: Option<Span>) -> u64 {
+    wake_interval
+        .map_or(0, |interval| Time::after(interval).periods(Span::millis(32)))
+        .next_power_of_two()
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use motewatch_attack::{Attack, Equipment, Implant};
-use motewatch_base::{Purpose, RadioId};
+use motewatch_base::{Address, Purpose, RadioId, Time, mix};
 use motewatch_engine::World;
-use motewatch_mote::{Backhaul, Blueprint, Compromise, Mote, Node};
+use motewatch_mote::{Backhaul, Blueprint, Compromise, Fitting, Mote, Node, Protocol, pace};
 use motewatch_patrol::{NO_DETECTOR, System};
-use motewatch_radio::{Deployment, Energy, Propagation, Radio};
+use motewatch_radio::{Deployment, Identity, Motion, Propagation, Radio};
 use motewatch_record::{AttackerEntry, MoteEntry, Roster};
-use motewatch_scenario::Plan;
+use motewatch_scenario::{Plan, PlannedMote};
 
 use crate::Motewatch;
 
@@ -22,6 +22,8 @@ pub(crate) struct Assembly {
     attackers: Vec<Attacker>,
     /// For each radio that an attacker controls, which attacker that is.
     compromised: BTreeMap<RadioId, usize>,
+    /// Every address that an attacker has or forges, sorted.
+    accomplices: Arc<[Address]>,
     blueprint: Blueprint,
     ids: Option<Arc<System>>,
 }
@@ -33,9 +35,11 @@ struct Attacker {
 
 impl Assembly {
     pub(crate) fn new(program: &Motewatch, plan: Plan) -> Result<Self> {
-        let radio = |mote: &motewatch_scenario::PlannedMote| Radio {
+        let radio = |mote: &PlannedMote| Radio {
             position: mote.position,
-            address: Some(mote.address),
+            motion: mote.motion.clone(),
+            identity: Identity::Mote(mote.address),
+            fades: mote.fades.clone(),
             hardware: mote.hardware,
             battery: mote.battery,
         };
@@ -49,22 +53,34 @@ impl Assembly {
             let mut controlled = planned.motes.clone();
             if attack.needs().hidden {
                 for site in &mut controlled {
-                    radios.push(Radio {
-                        address: None,
-                        battery: Energy::MAINS,
-                        ..radios[site.index()].clone()
-                    });
+                    radios.push(Radio::new(radios[site.index()].position, Identity::Beside(*site)));
                     *site = RadioId(radios.len() as u32 - 1);
                 }
             }
             compromised.extend(controlled.iter().map(|&radio| (radio, attackers.len())));
             attackers.push(Attacker { attack, radios: controlled });
         }
+        let own = compromised
+            .keys()
+            .filter_map(|radio| plan.motes.get(radio.index()))
+            .map(|mote| mote.address);
+        let mut accomplices: Vec<_> = own
+            .chain(plan.attackers.iter().flat_map(|it| it.false_addresses.iter().copied()))
+            .collect();
+        accomplices.sort_unstable();
         let blueprint = blueprint(&plan)?;
         let ids = (plan.ids.detector != NO_DETECTOR)
             .then(|| ids(program, &plan, &blueprint))
             .transpose()?;
-        Ok(Self { plan, radios, attackers, compromised, blueprint, ids })
+        Ok(Self {
+            plan,
+            radios,
+            attackers,
+            compromised,
+            accomplices: accomplices.into(),
+            blueprint,
+            ids,
+        })
     }
 
     pub(crate) fn roster(&self) -> Roster {
@@ -74,6 +90,7 @@ impl Assembly {
             position: mote.position,
             is_sink: mote.is_sink,
             address: mote.address,
+            battery: mote.battery,
         });
         let attackers =
             plan.attackers.iter().zip(&self.attackers).map(|(planned, attacker)| AttackerEntry {
@@ -84,7 +101,7 @@ impl Assembly {
             });
         Roster {
             seed: plan.seed,
-            duration: plan.duration,
+
             window: plan.ids.window,
             motes: motes.collect(),
             attackers: attackers.collect(),
@@ -95,25 +112,46 @@ impl Assembly {
         let Plan { seed, duration, latency, mac, .. } = self.plan;
         let radios = std::mem::take(&mut self.radios);
         World {
-            deployment: Deployment { seed, radio: self.plan.radio.clone(), mac, radios },
+            deployment: Deployment {
+                seed,
+                radio: self.plan.radio.clone(),
+                mac,
+                radios,
+                trace: self.plan.trace.clone(),
+            },
             duration,
             latency,
             attackers: self.compromised.keys().copied().collect(),
             capturing,
-            build_node: Box::new(move |id| self.node(id)),
+            outages: (0..)
+                .map(RadioId)
+                .zip(&self.plan.motes)
+                .filter(|(_, it)| !it.outages.is_empty())
+                .map(|(id, it)| (id, it.outages.clone()))
+                .collect(),
+            // By then the routes have formed, the motes have registered and Trickle has slowed down.
+            settled: Time::after(duration / 4),
+            stop_at_first_death: self.plan.stop_at_first_death,
+            build_node: Arc::new(move |id, now| self.node(id, now)),
         }
     }
 
-    fn node(&self, id: RadioId) -> Box<dyn Node> {
-        let seed = self.plan.seed;
+    fn node(&self, id: RadioId, now: Time) -> Box<dyn Node> {
+        let (seed, life) = (self.plan.seed, mix(now.as_nanos(), id.0.into()));
         let mut compromise = None;
         if let Some(&index) = self.compromised.get(&id) {
             let (planned, attacker) = (&self.plan.attackers[index], &self.attackers[index]);
-            let stream = |part: u64| seed.stream(Purpose::Attack, part << 32 | u64::from(id.0));
+            let stream = |part| seed.stream(Purpose::Attack, mix(life, part));
             let equipment = Equipment {
                 schedule: planned.schedule,
                 false_addresses: planned.false_addresses.clone(),
-                peer: attacker.radios.iter().copied().find(|&radio| radio != id),
+                peer: attacker
+                    .radios
+                    .iter()
+                    .zip(&planned.motes)
+                    .find(|(radio, _)| **radio != id)
+                    .map(|(&radio, site)| (radio, self.plan.motes[site.index()].address)),
+                accomplices: self.accomplices.clone(),
                 traffic: self.plan.traffic,
                 sensitivity: self.blueprint.sensitivity,
                 random: stream(0),
@@ -125,12 +163,13 @@ impl Assembly {
                 }
             }
         }
-        let address = self.plan.motes[id.index()].address;
-        let guard = self
-            .ids
-            .as_ref()
-            .map(|ids| ids.guard(address, seed.stream(Purpose::Patrol, id.0.into())));
-        Box::new(Mote::new(&self.blueprint, id, address, guard, compromise))
+        let PlannedMote { address, ref flows, .. } = self.plan.motes[id.index()];
+        let guard =
+            self.ids.as_ref().map(|ids| ids.guard(address, seed.stream(Purpose::Patrol, life)));
+        Box::new(Mote::new(
+            &self.blueprint,
+            Fitting { life, now, address, flows, guard, compromise },
+        ))
     }
 }
 
@@ -147,7 +186,7 @@ fn blueprint(plan: &Plan) -> Result<Blueprint> {
     Ok(Blueprint {
         seed: plan.seed,
         routing: plan.routing,
-        traffic: plan.traffic,
+        wake_interval: plan.mac.wake_interval,
         sensitivity: Propagation::new(&plan.radio, plan.seed).sensitivity(),
         static_routes: Arc::new(routes.collect()),
         backhaul: Arc::new(backhaul),
@@ -162,6 +201,12 @@ fn ids(program: &Motewatch, plan: &Plan, blueprint: &Blueprint) -> Result<Arc<Sy
         detector: (kind.with_context(|| format!("unknown detector `{name}`"))?.build)(),
         sensitivity: blueprint.sensitivity,
         base: blueprint.backhaul.base,
+        roles: plan.motes.iter().filter_map(|mote| Some((mote.address, mote.role?))).collect(),
+        is_shifting: plan.trace.is_some()
+            || plan.motes.iter().any(|mote| mote.motion != Motion::Fixed),
+        routes_on_demand: plan.routing.protocol == Protocol::Aodv,
+        // Half the routing's, so that the IDS is ready within a few minutes.
+        pace: pace(plan.mac.wake_interval).div_ceil(2),
         sinks: plan.motes.iter().filter(|mote| mote.is_sink).map(|sink| sink.address).collect(),
     }))
 }

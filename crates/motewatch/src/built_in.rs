@@ -1,5 +1,6 @@
 //! The scenarios of `topologies/`, which are part of the program.
 
+use std::io::Write;
 use std::path::Path;
 
 use motewatch_scenario::Source;
@@ -12,7 +13,48 @@ macro_rules! topologies {
     };
 }
 
-const TOPOLOGIES: &[(&str, &str)] = topologies!["demo"];
+const TOPOLOGIES: &[(&str, &str)] = topologies![
+    "demo",
+    "sybil",
+    "sinkhole",
+    "blackhole",
+    "hello-flood",
+    "wormhole",
+    "liar",
+    "rpl",
+    "aodv",
+    "static",
+    "orchard",
+    "patrol-50",
+    "patrol-150",
+    "patrol-300",
+    "genetic-fuzzy"
+];
+
+/// `motewatch list`: each one's name and first line, or the whole of the one that is named.
+pub(crate) fn list(name: Option<&str>) -> anyhow::Result<()> {
+    let mut out = std::io::stdout().lock();
+    if let Some(name) = name {
+        let (_, text) = TOPOLOGIES
+            .iter()
+            .find(|(known, _)| *known == name)
+            .ok_or_else(|| unknown(format!("there is no built-in scenario `{name}`")))?;
+        return Ok(out.write_all(text.as_bytes())?);
+    }
+    for (name, text) in TOPOLOGIES {
+        writeln!(
+            out,
+            "{name:<14} {}",
+            text.lines().next().unwrap_or_default().trim_start_matches("# ")
+        )?;
+    }
+    Ok(())
+}
+
+fn unknown(fault: String) -> BadInput {
+    let names: Vec<_> = TOPOLOGIES.iter().map(|(name, _)| *name).collect();
+    BadInput(format!("{fault}\nThe built-in ones are: {}", names.join(", ")))
+}
 
 /// A file of that name wins over a built-in scenario.
 pub(crate) fn source(name: &Path) -> Result<Source, BadInput> {
@@ -22,13 +64,9 @@ pub(crate) fn source(name: &Path) -> Result<Source, BadInput> {
     match TOPOLOGIES.iter().find(|(built_in, _)| is_named(built_in)) {
         Some(&(built_in, text)) if !name.is_file() => Ok(Source::BuiltIn { name: built_in, text }),
         _ if name.exists() => Ok(Source::File(name.to_owned())),
-        _ => {
-            let names: Vec<_> = TOPOLOGIES.iter().map(|(name, _)| *name).collect();
-            Err(BadInput(format!(
-                "there is no file `{}`, nor a built-in scenario of that name\nThe built-in ones are: {}",
-                name.display(),
-                names.join(", ")
-            )))
-        }
+        _ => Err(unknown(format!(
+            "there is no file `{}`, nor a built-in scenario of that name",
+            name.display()
+        ))),
     }
 }

@@ -19,6 +19,11 @@ pub(crate) enum Command {
     Run(RunOptions),
     /// Check a scenario and describe its network, without running it
     Check(CheckOptions),
+    /// List the built-in scenarios, or print one to start from
+    List {
+        /// The one to print
+        name: Option<String>,
+    },
     /// Run one region of a run that `run --workers` coordinates
     #[command(hide = true)]
     Worker,

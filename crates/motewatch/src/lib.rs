@@ -47,6 +47,7 @@ impl Motewatch {
         let outcome = match Cli::parse().command {
             Command::Run(options) => run::run(&self, &options),
             Command::Check(options) => check::check(&self, &options),
+            Command::List { name } => built_in::list(name.as_deref()),
             Command::Worker => self.work(),
         };
         let Err(error) = outcome else { return ExitCode::SUCCESS };

@@ -46,10 +46,25 @@ pub(crate) fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
         energy.spent_j, energy.ids_j
     )?;
     if let Some(first) = energy.first_death_s {
+        let later = |which, at: Option<f64>| {
+            at.map_or(String::new(), |at| format!(", {which} at {at:.1} s"))
+        };
+        let (half, last) =
+            (later("half", energy.half_death_s), later("the last", energy.last_death_s));
         writeln!(
             out,
-            "Deaths     {} motes, the first at {first:.1} s",
+            "Deaths     {} motes: the first at {first:.1} s{half}{last}",
             summary.nodes - energy.alive
+        )?;
+    }
+    if let (Some(worst), Some(duty_cycle)) = (&energy.worst_mote, energy.mean_duty_cycle) {
+        writeln!(
+            out,
+            "Lifetime   {:.1} days for the worst mote, {}, at {:.3} mW; mean duty cycle {:.2}%",
+            worst.projected_days,
+            worst.id.escape_debug(),
+            worst.power_mw,
+            100.0 * duty_cycle
         )?;
     }
     if patrol.patrols > 0 {

@@ -90,7 +90,7 @@ fn simulate(
     })?;
     let mut radios: Vec<_> =
         reports.iter().flat_map(|report| report.radios.iter().cloned()).collect();
-    radios.sort_unstable_by_key(|radio| radio.id);
+    radios.sort_unstable_by_key(|(radio, _)| radio.id);
     Ok((scorekeeper.finish(&radios), reports))
 }
 
@@ -102,7 +102,7 @@ fn circumstances(
 ) -> serde_json::Value {
     let mut region_of = vec![0; workers.iter().map(|worker| worker.radios.len()).sum()];
     for (region, worker) in workers.iter().enumerate() {
-        worker.radios.iter().for_each(|radio| region_of[radio.id.index()] = region);
+        worker.radios.iter().for_each(|(radio, _)| region_of[radio.id.index()] = region);
     }
     let crossings = results
         .migrations

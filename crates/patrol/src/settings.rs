@@ -18,8 +18,7 @@ pub struct IdsSettings<Id> {
     pub agents: NonNegative,
     /// The time over which a monitor sums up each subject's behaviour.
     pub window: Span,
-    /// The share of the time for which a monitor listens to its neighbours. By default all of it,
-    /// unless radios sleep.
+    /// The share of the time for which a monitor listens to its neighbours.
     pub listen: Option<Share>,
     /// If false, verdicts are recorded and scored, but nobody acts on them.
     pub isolate: bool,
@@ -55,6 +54,11 @@ impl<Id> Default for IdsSettings<Id> {
 }
 
 impl<Id> IdsSettings<Id> {
+    /// Gives `listen` its default. A radio that could sleep costs a hundred times as much awake.
+    pub fn fill_in(&mut self, radios_sleep: bool) {
+        self.listen.get_or_insert(Share::new(if radios_sleep { 0.02 } else { 1.0 }));
+    }
+
     /// The same settings, with the fixed patrols named another way.
     pub fn with_patrol_ids<Other>(self, patrol_ids: Option<Vec<Other>>) -> IdsSettings<Other> {
         let Self {

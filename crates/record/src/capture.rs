@@ -70,6 +70,7 @@ impl<W: Write> Capture<W> {
         let act = match act {
             Act::FalseAddress => "false address",
             Act::FalseRoute => "false route",
+            Act::FalseReport => "false report",
             Act::FloodHello => "flood hello",
             Act::Tunnelled => "tunnelled",
         };

@@ -27,7 +27,7 @@ pub(crate) struct Court {
 
 #[derive(Clone, Debug, Default)]
 struct Record {
-    /// When its attack, or the run, ends.
+    /// When its attack ends.
     until: Time,
     acts: u64,
     first_act: Option<Time>,
@@ -47,11 +47,10 @@ pub(crate) struct Named {
 
 impl Court {
     pub(crate) fn new(roster: &Roster) -> Self {
-        let end = Time::after(roster.duration);
         let attackers = || roster.attackers.iter();
         Self {
             records: attackers()
-                .map(|it| Record { until: it.schedule.stop.min(end), ..Record::default() })
+                .map(|it| Record { until: it.schedule.stop, ..Record::default() })
                 .collect(),
             attacker_of: attackers()
                 .enumerate()
@@ -131,6 +130,7 @@ impl Court {
     pub(crate) fn scores(
         &self,
         roster: &Roster,
+        end: Time,
         destroyed_by: &FxHashMap<RadioId, u64>,
     ) -> Vec<AttackerScore> {
         let score = |(entry, record): (&crate::AttackerEntry, &Record)| {
@@ -144,7 +144,7 @@ impl Court {
                     .collect(),
                 active,
                 contained: active
-                    && record.last_harm.is_none_or(|at| at + CONTAINMENT < record.until),
+                    && record.last_harm.is_none_or(|at| at + CONTAINMENT < record.until.min(end)),
                 first_act_s: record.first_act.map(Time::as_secs),
                 delay_s: record
                     .detected
@@ -238,6 +238,7 @@ mod tests {
             position: Point::default(),
             is_sink: id == 0,
             address: Address(id),
+            battery: motewatch_radio::Energy::MAINS,
         };
         let schedule = Schedule { start: Time::ZERO, stop: Time::NEVER, bursts: None };
         let attacker = |kind: &str, radios| AttackerEntry {
@@ -248,7 +249,7 @@ mod tests {
         };
         Roster {
             seed: Seed(1),
-            duration: Span::secs(1000),
+
             window: Span::secs(10),
             motes: (0..5).map(mote).collect(),
             attackers: vec![
@@ -263,7 +264,7 @@ mod tests {
     }
 
     fn scores(court: &Court) -> Vec<AttackerScore> {
-        court.scores(&roster(), &FxHashMap::default())
+        court.scores(&roster(), second(1000), &FxHashMap::default())
     }
 
     fn wrongly_named(court: &Court) -> Vec<u32> {

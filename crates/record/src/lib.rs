@@ -6,6 +6,7 @@
 mod capture;
 mod detection;
 mod journal;
+mod lifetime;
 mod nodes;
 mod readings;
 mod roster;
@@ -20,5 +21,5 @@ pub use roster::{AttackerEntry, MoteEntry, Roster};
 pub use scorekeeper::{Results, Scorekeeper};
 pub use summary::{
     AttackScore, AttackerScore, Confusion, Detection, EnergyUse, PacketConfusion, PatrolCounts,
-    RadioCounts, Summary, Traffic,
+    RadioCounts, Summary, Traffic, WorstMote,
 };

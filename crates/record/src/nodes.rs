@@ -21,6 +21,9 @@ pub struct NodeRow {
     pub ids_j: f64,
     pub data_frames: u64,
     pub acks: u64,
+    pub duty_cycle: f64,
+    pub power_mw: f64,
+    pub projected_days: Option<f64>,
 }
 
 pub fn write_nodes(rows: &[NodeRow], out: impl io::Write) -> io::Result<()> {

@@ -2,11 +2,12 @@
 
 use motewatch_base::{Address, Point, RadioId, Seed, Span};
 use motewatch_mote::Schedule;
+use motewatch_radio::Energy;
 
 #[derive(Clone, Debug)]
 pub struct Roster {
     pub seed: Seed,
-    pub duration: Span,
+
     /// The length of the IDS's windows.
     pub window: Span,
     /// By [`RadioId`]. Radios beyond these are attackers' hidden ones.
@@ -20,6 +21,7 @@ pub struct MoteEntry {
     pub position: Point,
     pub is_sink: bool,
     pub address: Address,
+    pub battery: Energy,
 }
 
 #[derive(Clone, Debug)]

@@ -5,19 +5,21 @@ use std::collections::BTreeMap;
 use motewatch_base::{Act, RadioId, Time};
 use motewatch_mote::IdsEvent;
 use motewatch_mote::ids::Role;
-use motewatch_radio::{Energy, RadioTotals, State};
+use motewatch_radio::{Consumption, RadioTotals};
 
 use crate::detection::{Court, by_attack};
 use crate::journal::{Batch, Fact, What};
+use crate::lifetime::{Outlook, energy_use};
 use crate::nodes::{NodeRow, as_text};
 use crate::readings::Ledger;
-use crate::roster::Roster;
-use crate::summary::{Detection, EnergyUse, PatrolCounts, RadioCounts, Summary};
+use crate::roster::{MoteEntry, Roster};
+use crate::summary::{Detection, PatrolCounts, RadioCounts, Summary};
 use crate::windows::WindowScores;
 
 #[derive(Debug)]
 pub struct Scorekeeper {
     roster: Roster,
+    now: Time,
     ledger: Ledger,
     court: Court,
     windows: WindowScores,
@@ -37,6 +39,7 @@ pub struct Results {
 impl Scorekeeper {
     pub fn new(roster: Roster) -> Self {
         Self {
+            now: Time::ZERO,
             ledger: Ledger::default(),
             court: Court::new(&roster),
             windows: WindowScores::new(roster.window),
@@ -60,18 +63,29 @@ impl Scorekeeper {
         facts.sort_by_key(|fact| (fact.at, fact.radio));
         facts.into_iter().for_each(|fact| self.weigh(fact));
         self.windows.prune(now);
+        self.now = now;
     }
 
-    /// `radios` has every radio's totals, in id order.
-    pub fn finish(mut self, radios: &[RadioTotals]) -> Results {
+    /// `radios` has, in id order, every radio's totals and what it had consumed when the network had
+    /// settled.
+    pub fn finish(mut self, radios: &[(RadioTotals, Consumption)]) -> Results {
         let traffic = self.ledger.close();
         let motes = &radios[..self.roster.motes.len()];
-        let nodes: Vec<_> = motes.iter().map(|totals| self.node_row(totals)).collect();
+        let outlook = |((totals, settled), mote): (&(RadioTotals, Consumption), &MoteEntry)| {
+            Outlook::new(mote.battery, settled, &totals.consumption, self.now)
+        };
+        let outlooks: Vec<_> = motes.iter().zip(&self.roster.motes).map(outlook).collect();
+        let uses: Vec<_> = motes.iter().map(|(totals, _)| &totals.consumption).collect();
+        let nodes: Vec<_> = motes
+            .iter()
+            .zip(&outlooks)
+            .map(|((totals, _), outlook)| self.node_row(totals, outlook))
+            .collect();
         let with_role = |role| nodes.iter().filter(|node| node.role == role).count();
-        let attackers = self.court.scores(&self.roster, &self.ledger.destroyed_by);
+        let attackers = self.court.scores(&self.roster, self.now, &self.ledger.destroyed_by);
         let named = || self.court.named.values();
         let mut digest = blake3::Hasher::new();
-        for radio in radios {
+        for (radio, _) in radios {
             digest.update(&radio.digest.to_le_bytes());
         }
         let summary = Summary {
@@ -79,14 +93,14 @@ impl Scorekeeper {
             complete: true,
             seed: self.roster.seed.0,
             nodes: nodes.len(),
-            simulated_s: self.roster.duration.as_secs(),
+            simulated_s: self.now.as_secs(),
             digest: digest.finalize().to_hex()[..32].to_owned(),
             traffic,
             radio: RadioCounts {
-                data_frames: radios.iter().map(|radio| radio.data_frames).sum(),
-                acks: radios.iter().map(|radio| radio.acks).sum(),
+                data_frames: radios.iter().map(|(radio, _)| radio.data_frames).sum(),
+                acks: radios.iter().map(|(radio, _)| radio.acks).sum(),
             },
-            energy: energy_use(motes),
+            energy: energy_use(&self.roster.motes, &uses, &outlooks),
             detection: Detection {
                 by_attack: by_attack(&attackers),
                 honest: nodes
@@ -149,7 +163,7 @@ impl Scorekeeper {
         }
     }
 
-    fn node_row(&self, totals: &RadioTotals) -> NodeRow {
+    fn node_row(&self, totals: &RadioTotals, outlook: &Outlook) -> NodeRow {
         let mote = &self.roster.motes[totals.id.index()];
         let tally = self.ledger.by_origin.get(&mote.address).copied().unwrap_or_default();
         NodeRow {
@@ -176,19 +190,9 @@ impl Scorekeeper {
             ids_j: totals.consumption.ids.joules(),
             data_frames: totals.data_frames,
             acks: totals.acks,
+            duty_cycle: outlook.duty_cycle,
+            power_mw: outlook.power_mw,
+            projected_days: outlook.days,
         }
-    }
-}
-
-fn energy_use(motes: &[RadioTotals]) -> EnergyUse {
-    let uses = || motes.iter().map(|mote| &mote.consumption);
-    let in_state =
-        |state: State| uses().map(|it| it.by_state[state as usize]).sum::<Energy>().joules();
-    EnergyUse {
-        spent_j: uses().map(|it| it.total()).sum::<Energy>().joules(),
-        by_state_j: State::ALL.into_iter().map(|state| (state.name(), in_state(state))).collect(),
-        ids_j: uses().map(|it| it.ids).sum::<Energy>().joules(),
-        alive: uses().filter(|it| it.died.is_none()).count(),
-        first_death_s: uses().filter_map(|it| it.died).min().map(Time::as_secs),
     }
 }

@@ -53,6 +53,20 @@ pub struct EnergyUse {
     pub ids_j: f64,
     pub alive: usize,
     pub first_death_s: Option<f64>,
+    /// These are of the motes that have a battery.
+    pub half_death_s: Option<f64>,
+    pub last_death_s: Option<f64>,
+    pub mean_duty_cycle: Option<f64>,
+    pub worst_mote: Option<WorstMote>,
+}
+
+/// The mote that dies first, or is projected to.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct WorstMote {
+    pub id: String,
+    pub duty_cycle: f64,
+    pub power_mw: f64,
+    pub projected_days: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

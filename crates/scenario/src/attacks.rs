@@ -1,8 +1,9 @@
 //! The `[[attack]]` blocks: the keys that all kinds share, and the hand-over of the rest.
 
 use motewatch_attack::{AttackKind, Needs};
-use motewatch_base::{Span, Time};
+use motewatch_base::{Finite, Point, Span, Time};
 use motewatch_mote::Schedule;
+use motewatch_mote::ids::Role;
 use serde::{Deserialize, Serialize};
 
 use crate::checks::{at_least, check_exclusive_keys, stops_too_soon};
@@ -11,8 +12,8 @@ use crate::names::Name;
 use crate::settings::MoteCount;
 use crate::{Error, limits, wording};
 
-const COMMON_KEYS: [&str; 8] =
-    ["kind", "count", "nodes", "placement", "start", "stop", "on", "off"];
+const COMMON_KEYS: [&str; 9] =
+    ["kind", "count", "nodes", "near", "placement", "start", "stop", "on", "off"];
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(default)]
@@ -22,7 +23,9 @@ pub(crate) struct AttackSettings {
     count: Option<MoteCount<0>>,
     /// In place of `count`. A tunnel's ends come in pairs.
     nodes: Option<Vec<Name>>,
-    placement: Placement,
+    /// In place of either: the motes nearest to these points, each an x and a y.
+    near: Option<Vec<[Finite; 2]>>,
+    placement: Option<Placement>,
     start: Span,
     stop: Option<Span>,
     on: Option<Span>,
@@ -38,6 +41,19 @@ pub(crate) enum Placement {
     /// Motes that others would route through.
     Relay,
     Random,
+    /// A mote that the base is made to appoint so.
+    Patrol,
+    Head,
+}
+
+impl Placement {
+    pub(crate) const fn role(self) -> Option<Role> {
+        match self {
+            Self::Patrol => Some(Role::Patrol),
+            Self::Head => Some(Role::Head),
+            Self::Relay | Self::Random => None,
+        }
+    }
 }
 
 impl Default for AttackSettings {
@@ -46,7 +62,8 @@ impl Default for AttackSettings {
             kind: None,
             count: None,
             nodes: None,
-            placement: Placement::Relay,
+            near: None,
+            placement: None,
             start: Span::minutes(10),
             stop: None,
             on: None,
@@ -67,6 +84,8 @@ pub(crate) struct Block {
     pub(crate) placement: Placement,
     /// Empty if its motes are to be drawn.
     pub(crate) named: Vec<Name>,
+    /// Empty unless its motes are those nearest to points.
+    pub(crate) near: Vec<Point>,
     /// Attackers, named or drawn.
     pub(crate) count: usize,
 }
@@ -113,13 +132,35 @@ impl AttackSettings {
         let needs;
         (needs, self.particular) = read_particular_keys(kind, &key, document)?;
         check_exclusive_keys(&key, document)?;
-        let count = match &self.nodes {
+        let placement = *self.placement.get_or_insert(if needs.office {
+            Placement::Patrol
+        } else {
+            Placement::Relay
+        });
+        if needs.office && placement.role().is_none() {
+            let error = Error::new(format!("a {} has to be a patrol or a cluster head", kind.name))
+                .remedy(r#"set `placement` to "patrol" or "head""#);
+            return Err(document.blame(&[format!("{key}.placement")], error));
+        }
+        let near: Vec<_> = self
+            .near
+            .iter()
+            .flatten()
+            .map(|[x, y]| Point { x: x.get(), y: y.get(), z: 0.0 })
+            .collect();
+        if near.len() > limits::POSITIONS {
+            let error =
+                Error::new(format!("more than {} points", wording::grouped(limits::POSITIONS)));
+            return Err(document
+                .blame(&[format!("{key}.near")], error.remedy("name the motes, with `nodes`")));
+        }
+        let count = match self.nodes.as_ref().map(Vec::len).or(self.near.as_ref().map(Vec::len)) {
             None => self.count.get_or_insert(MoteCount::new(1)).get() as usize,
-            Some(nodes) if nodes.len() % motes_each(needs) == 0 => nodes.len() / motes_each(needs),
+            Some(listed) if listed % motes_each(needs) == 0 => listed / motes_each(needs),
             Some(_) => {
                 let error = Error::new("a tunnel has two ends")
                     .remedy("list the ends in pairs, as in `nodes = [17, 40]`");
-                return Err(document.blame(&[format!("{key}.nodes")], error));
+                return Err(document.blame(&[format!("{key}.nodes"), format!("{key}.near")], error));
             }
         };
         Ok(Block {
@@ -127,7 +168,8 @@ impl AttackSettings {
             particular: self.particular.clone(),
             needs,
             schedule: self.schedule(&key, document)?,
-            placement: self.placement,
+            placement,
+            near,
             named: self.nodes.clone().unwrap_or_default(),
             count,
             key,

@@ -42,17 +42,7 @@ pub(crate) fn check_exclusive_keys(table: &str, document: &Document) -> Result<(
 }
 
 fn check_numbers(settings: &Settings, document: &Document) -> Result<(), Error> {
-    let within = |key: &str, value: Option<f64>, range: RangeInclusive<f64>, unit: &str| {
-        if value.is_none_or(|value| range.contains(&value)) {
-            return Ok(());
-        }
-        let error = Error::new(format!("`{key}` is out of range")).remedy(format!(
-            "write a number from {} to {}{unit}",
-            range.start(),
-            range.end()
-        ));
-        Err(document.blame(&[key], error))
-    };
+    let within = |key, value, range, unit| within(key, value, range, unit, document);
     let Settings { field, radio, mote, .. } = settings;
     let most_neighbours = limits::NEIGHBOURS as f64;
     within("field.degree", field.degree.map(Positive::get), 1.0..=most_neighbours, "")?;
@@ -70,21 +60,20 @@ fn check_numbers(settings: &Settings, document: &Document) -> Result<(), Error> 
     within("radio.tx_power", Some(radio.tx_power.get()), -100.0..=60.0, " (dBm)")?;
     within("radio.noise", Some(radio.noise.get()), -180.0..=-20.0, " (dBm)")?;
     within("radio.cca_threshold", radio.cca_threshold.map(Finite::get), -180.0..=60.0, " (dBm)")?;
-    within("mote.battery", Some(mote.battery.get()), 1e-9..=1e15, " (joules)")
+    within("mote.battery", Some(mote.battery.get()), limits::BATTERY, " (joules)")
 }
 
 fn check_times(settings: &Settings, document: &Document) -> Result<(), Error> {
-    let Settings { duration, mote, routing, traffic, ids, .. } = settings;
+    let Settings { duration, mac, mote, routing, traffic, ids, .. } = settings;
     at_least("duration", Some(*duration), Span::millis(1), document)?;
     at_least("routing.global_repair", routing.global_repair, Span::secs(1), document)?;
-    at_least("traffic.interval", Some(traffic.interval), Span::micros(100), document)?;
+    at_least("traffic.interval", Some(traffic.interval), limits::SHORTEST_INTERVAL, document)?;
     at_least("ids.window", Some(ids.window), Span::millis(100), document)?;
-    let longest_latency = Span::secs(10);
-    if mote.latency > longest_latency {
-        let error = Error::new("`mote.latency` is too long")
-            .remedy(format!("write at most \"{longest_latency}\""));
-        return Err(document.blame(&["mote.latency"], error));
-    }
+    at_least("routing.route_timeout", routing.route_timeout, Span::secs(1), document)?;
+    at_least("routing.hello_interval", routing.hello_interval, Span::millis(100), document)?;
+    at_least("mac.wake_interval", mac.wake_interval, Span::millis(10), document)?;
+    at_most("mac.wake_interval", mac.wake_interval, Span::secs(10), document)?;
+    at_most("mote.latency", Some(mote.latency), Span::secs(10), document)?;
     match (traffic.start, traffic.stop) {
         (Some(start), Some(stop)) if stop < start => {
             Err(stops_too_soon("traffic", start, stop, document))
@@ -111,4 +100,31 @@ pub(crate) fn stops_too_soon(table: &str, start: Span, stop: Span, document: &Do
     let error = Error::new(format!("`{table}` stops at {stop} but does not start until {start}"))
         .remedy("give a later `stop` or an earlier `start`; both count from the start of the run");
     document.blame(&[format!("{table}.stop"), format!("{table}.start")], error)
+}
+
+pub(crate) fn within(
+    key: &str,
+    value: Option<f64>,
+    range: RangeInclusive<f64>,
+    unit: &str,
+    document: &Document,
+) -> Result<(), Error> {
+    if value.is_none_or(|value| range.contains(&value)) {
+        return Ok(());
+    }
+    let error = Error::new(format!("`{key}` is out of range")).remedy(format!(
+        "write a number from {} to {}{unit}",
+        range.start(),
+        range.end()
+    ));
+    Err(document.blame(&[key], error))
+}
+
+fn at_most(key: &str, value: Option<Span>, most: Span, document: &Document) -> Result<(), Error> {
+    if value.is_none_or(|value| value <= most) {
+        return Ok(());
+    }
+    let error =
+        Error::new(format!("`{key}` is too long")).remedy(format!("write at most \"{most}\""));
+    Err(document.blame(&[key], error))
 }

@@ -95,7 +95,7 @@ fn syntax_error(error: &toml::de::Error, name: &str, text: &str) -> Error {
     let span = error.span().unwrap_or_default();
     let line = text.lines().nth(line_number(text, span.start) - 1).unwrap_or_default();
     let remedy = if error.message().contains("duplicate") {
-        "give each key and table once; only `[[attack]]`, in double brackets, may repeat"
+        "give each key and table once; only blocks in double brackets, such as `[[attack]]`, may repeat"
     } else if line.contains('\u{a0}') {
         "this line has a no-break space, as pasted text may; type an ordinary one"
     } else if line.contains('"') && line.contains('\\') {

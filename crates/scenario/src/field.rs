@@ -13,6 +13,7 @@ use crate::layout::{Extra, Layout};
 use crate::names::{Directory, Name};
 use crate::radio::settle_radio;
 use crate::settings::{FieldSettings, MoteCount};
+use crate::traits::Traits;
 use crate::wording::grouped;
 use crate::{Error, crowding, limits, text, traced};
 
@@ -30,6 +31,8 @@ pub(crate) struct Field {
     /// The name and bytes of the layout's copy, which the settings now name.
     pub(crate) layout_copy: Option<(String, Vec<u8>)>,
     pub(crate) trace: Option<Arc<LinkTrace>>,
+    /// What the layout's columns say of single motes, and where.
+    pub(crate) traits: Vec<(u32, Traits, String)>,
     movement: Movement,
     range: f64,
 }
@@ -137,6 +140,7 @@ impl Field {
             warnings: warning.into_iter().collect(),
             layout_copy: None,
             trace: None,
+            traits: Vec::new(),
             movement: Movement::at_speed(
                 settings.speed,
                 [Point::default(), Point { x, y, z: 0.0 }],
@@ -163,7 +167,7 @@ impl Field {
         check_keys_suit(&layout.extra, settings, document)?;
         settle_radio(radio, &layout.extra, document)?;
         let sinks = choose_sinks(&layout, settings, document)?;
-        let Layout { ids, positions, warnings, extra, .. } = layout;
+        let Layout { ids, positions, warnings, extra, traits, .. } = layout;
         let roaming = Movement::at_speed(settings.speed, corners(&positions));
         let (movement, trace) = match extra {
             Extra::Motions(motions) => (Movement::Scripted(motions), None),
@@ -195,6 +199,7 @@ impl Field {
             warnings,
             layout_copy,
             trace,
+            traits,
             movement,
             range,
         })

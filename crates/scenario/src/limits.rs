@@ -9,6 +9,13 @@ pub(crate) const PREAMBLE_BYTES: usize = 250_000;
 
 pub(crate) const MOTES: u32 = 2_000_000;
 pub(crate) const ATTACK_BLOCKS: usize = 1_000;
+/// Motes struck, over all `[[fault]]` blocks.
+pub(crate) const FAULTS: usize = 4_000_000;
+/// Of one attack block.
+pub(crate) const POSITIONS: usize = 1_000;
+pub(crate) const SHORTEST_INTERVAL: motewatch_base::Span = motewatch_base::Span::micros(100);
+/// In joules.
+pub(crate) const BATTERY: std::ops::RangeInclusive<f64> = 1e-9..=1e15;
 pub(crate) const FALSE_ADDRESSES: u64 = 2_000_000;
 /// In metres from the origin, which leaves room for map grids such as UTM.
 pub(crate) const COORDINATE: f64 = 1e9;

@@ -4,18 +4,21 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use motewatch_attack::AttackKind;
-use motewatch_base::{Address, AddressBook, RadioId, Seed};
-use motewatch_mote::Protocol;
-use motewatch_radio::Energy;
+use motewatch_base::{AddressBook, Purpose, RadioId, Seed};
+use motewatch_mote::ids::Role;
+use rustc_hash::FxHashSet;
 
 use crate::attacks::{self, Block};
 use crate::document::Document;
+use crate::faults::{self, Victims};
 use crate::field::Field;
 use crate::names::Directory;
 use crate::settings::Settings;
 use crate::warnings::warnings;
-use crate::wording::{grouped, quoted};
-use crate::{Error, Plan, PlannedAttacker, PlannedMote, Survey, checks, limits, placement, text};
+use crate::wording::grouped;
+use crate::{
+    Error, Plan, PlannedAttacker, PlannedMote, Survey, checks, limits, motes, placement, text,
+};
 
 /// Where a scenario's text comes from.
 #[derive(Clone, Debug)]
@@ -62,21 +65,34 @@ pub fn load(source: &Source, overrides: &[String], registry: &Registry) -> Resul
     let folder = folder.unwrap_or(Path::new(""));
     let mut field = Field::new(&mut settings.field, &mut settings.radio, seed, folder, document)?;
     let book = AddressBook::new(seed, field.len() + false_addresses);
-    check_payload(&settings, book.address(0), document)?;
     let directory = Directory::new(&field.ids);
-    let patrols = find_patrols(&settings, &field, &directory, document)?;
-    let placed = placement::place(&blocks, &field, &directory, &settings, document)?;
+    let mut motes = motes::plan(&field, &directory, book, &mut settings, document)?;
+    let placed = placement::place(&blocks, &field, &directory, &motes, &settings, document)?;
+    let attackers = plan_attackers(&blocks, &placed, &mut motes, book, seed);
+    let victims = Victims {
+        usual_flow: motes::usual_flow(&settings),
+        motes: &mut motes,
+        directory: &directory,
+        attackers: placed.iter().flatten().copied().collect(),
+    };
+    faults::inflict(&mut settings.fault, victims, seed, document)?;
 
     let (warnings, survey) = (warnings(&settings, &blocks, &field), Survey::of(&field));
     let mut files = vec![("scenario.toml".into(), settings.to_toml()?.into_bytes())];
     files.extend(field.layout_copy.take());
-    let patrols = patrols.map(|motes| motes.iter().map(|mote| book.address(mote.0)).collect());
+    let is_patrol = |mote: &&PlannedMote| mote.role == Some(Role::Patrol);
+    let patrols = settings
+        .ids
+        .patrol_ids
+        .as_ref()
+        .map(|_| motes.iter().filter(is_patrol).map(|it| it.address).collect());
     let plan = Plan {
         seed,
         duration: settings.duration,
-        attackers: plan_attackers(&blocks, &placed, book, field.len()),
+        stop_at_first_death: settings.stop_at_first_death,
+        attackers,
         trace: field.trace.clone(),
-        motes: plan_motes(field, &settings, book),
+        motes,
         radio: settings.radio,
         mac: settings.mac,
         latency: settings.mote.latency,
@@ -123,72 +139,42 @@ fn count_false_addresses(blocks: &[Block], document: &Document) -> Result<usize,
     Ok(total as usize)
 }
 
-fn check_payload(settings: &Settings, origin: Address, document: &Document) -> Result<(), Error> {
-    let payload = settings.traffic.payload.get() as usize;
-    let longest = settings.routing.protocol.longest_payload(origin);
-    if payload <= longest {
-        return Ok(());
-    }
-    let addresses = if origin.is_short() { "" } else { " and the long addresses of so many motes" };
-    let error = Error::new(format!("a payload of {payload} bytes does not fit in a frame"))
-        .remedy(format!("the routing protocol's headers{addresses} leave room for {longest}"));
-    Err(document.blame(&["traffic.payload"], error))
-}
-
-fn find_patrols(
-    settings: &Settings,
-    field: &Field,
-    directory: &Directory,
-    document: &Document,
-) -> Result<Option<Vec<RadioId>>, Error> {
-    let Some(names) = &settings.ids.patrol_ids else { return Ok(None) };
-    let patrols = directory.find_distinct(names, "ids.patrol_ids", document)?;
-    if let Some(at) = patrols.iter().position(|mote| field.is_sink(mote.index())) {
-        let id = quoted(&names[at].0);
-        let error = Error::new(format!("mote {id} is a sink, and cannot be a patrol"))
-            .remedy("name another mote");
-        return Err(document.blame(&[format!("ids.patrol_ids.{at}")], error));
-    }
-    Ok(Some(patrols))
-}
-
-fn plan_motes(mut field: Field, settings: &Settings, book: AddressBook) -> Vec<PlannedMote> {
-    let hardware = settings.mote.hardware.into();
-    let battery = Energy::from_joules(settings.mote.battery.get());
-    let is_static = settings.routing.protocol == Protocol::Static;
-    let ids = std::mem::take(&mut field.ids);
-    let plan = |(index, id): (usize, String)| PlannedMote {
-        id,
-        position: field.positions[index],
-        is_sink: field.is_sink(index),
-        address: book.address(index as u32),
-        hardware,
-        battery: if field.is_sink(index) { Energy::MAINS } else { battery },
-        parent: is_static.then(|| field.static_parent(index as u32)).flatten().map(RadioId),
-        motion: field.motion(index),
-        flows: Vec::new(),
-        outages: Vec::new(),
-        fades: Vec::new(),
-        role: None,
-    };
-    ids.into_iter().enumerate().map(plan).collect()
-}
-
+/// Also gives the attackers that need one their role.
 fn plan_attackers(
     blocks: &[Block],
     placed: &[Vec<RadioId>],
+    motes: &mut [PlannedMote],
     book: AddressBook,
-    motes: usize,
+    seed: Seed,
 ) -> Vec<PlannedAttacker> {
-    let mut unused = (motes as u32..).map(|index| book.address(index));
+    let mut unused = (motes.len() as u32..).map(|index| book.address(index));
+    let mut victims = Vec::new();
+    if blocks.iter().any(|block| block.needs.stolen_addresses > 0) {
+        let compromised: FxHashSet<_> = placed.iter().flatten().map(|mote| mote.index()).collect();
+        victims.extend(
+            (0..motes.len())
+                .filter(|it| !motes[*it].is_sink && !compromised.contains(it))
+                .map(|it| motes[it].address),
+        );
+        seed.stream(Purpose::Placement, u64::MAX).shuffle(&mut victims);
+    }
+    let (most_stolen, mut victims) = (victims.len(), victims.into_iter().cycle());
     let mut attackers = Vec::new();
-    for (block, motes) in blocks.iter().zip(placed) {
-        attackers.extend(motes.chunks(block.motes_each()).map(|motes| PlannedAttacker {
-            kind: block.kind.into(),
-            keys: block.particular.clone(),
-            schedule: block.schedule,
-            motes: motes.to_vec(),
-            false_addresses: unused.by_ref().take(block.needs.false_addresses as usize).collect(),
+    for (block, chosen) in blocks.iter().zip(placed) {
+        for mote in chosen {
+            motes[mote.index()].role = block.placement.role().or(motes[mote.index()].role);
+        }
+        attackers.extend(chosen.chunks(block.motes_each()).map(|ends| {
+            let forged = unused.by_ref().take(block.needs.false_addresses as usize);
+            let stolen =
+                victims.by_ref().take(most_stolen.min(block.needs.stolen_addresses as usize));
+            PlannedAttacker {
+                kind: block.kind.into(),
+                keys: block.particular.clone(),
+                schedule: block.schedule,
+                motes: ends.to_vec(),
+                false_addresses: forged.chain(stolen).collect(),
+            }
         }));
     }
     attackers

@@ -4,7 +4,7 @@ use toml::Spanned;
 use toml::de::{DeArray, DeTable, DeValue};
 
 use crate::Error;
-use crate::settings::EXCLUSIVE_KEYS;
+use crate::settings::{EXCLUSIVE_KEYS, LISTS};
 use crate::wording::quoted;
 
 /// More than any key has.
@@ -37,7 +37,7 @@ pub(crate) fn apply<'a>(
             }
         }
         let empty = match (depth, part) {
-            (0, "attack") => DeValue::Array(DeArray::new()),
+            (0, list) if LISTS.contains(&list) => DeValue::Array(DeArray::new()),
             _ => DeValue::Table(DeTable::new()),
         };
         let slot = enter(place, &parts[..depth].join("."), part, marked(empty, position))?;

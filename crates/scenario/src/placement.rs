@@ -1,8 +1,8 @@
 //! Chooses the motes that attackers run on or stand beside.
 
-use motewatch_base::{Purpose, RadioId, Seed, Stream};
+use motewatch_base::{Address, Point, Purpose, RadioId, Seed, Stream};
+use rustc_hash::FxHashSet;
 
-use crate::Error;
 use crate::attacks::{Block, Placement};
 use crate::document::Document;
 use crate::field::Field;
@@ -11,6 +11,7 @@ use crate::names::Directory;
 use crate::routes::Routes;
 use crate::settings::Settings;
 use crate::wording::{grouped, quoted};
+use crate::{Error, PlannedMote};
 
 /// The motes' worth of traffic that makes a relay a busy one.
 const BUSY: f64 = 3.0;
@@ -22,6 +23,7 @@ pub(crate) fn place(
     blocks: &[Block],
     field: &Field,
     directory: &Directory,
+    motes: &[PlannedMote],
     settings: &Settings,
     document: &Document,
 ) -> Result<Vec<Vec<RadioId>>, Error> {
@@ -30,8 +32,15 @@ pub(crate) fn place(
     for mote in placed.iter().flatten() {
         taken[mote.index()] = true;
     }
-    let is_drawn = |block: &Block| block.named.is_empty() && block.count > 0;
-    check_room(blocks.iter().filter(|block| is_drawn(block)), &taken, document)?;
+    check_room(blocks.iter().filter(|block| block.named.is_empty()), &taken, document)?;
+    for (block, chosen) in
+        blocks.iter().zip(&mut placed).filter(|(block, _)| !block.near.is_empty())
+    {
+        *chosen = find_nearest(block, field, &mut taken, document)?;
+    }
+    let is_drawn =
+        |block: &Block| block.named.is_empty() && block.near.is_empty() && block.count > 0;
+    let flow_ends = flow_ends(motes);
 
     let seed = Seed(settings.seed);
     let routes = blocks
@@ -40,18 +49,51 @@ pub(crate) fn place(
         .then(|| Routes::forecast(field, settings.routing.protocol, &settings.radio, seed))
         .transpose()
         .map_err(|crowding| crowding.explain(document))?;
-    for ((number, block), motes) in (0..).zip(blocks).zip(&mut placed) {
+    for ((number, block), chosen) in (0..).zip(blocks).zip(&mut placed) {
         if is_drawn(block) {
             let random = seed.stream(Purpose::Placement, number);
             let routes = routes.as_ref().filter(|_| follows_routes(block));
-            let mut draw = Draw { field, routes, taken: &mut taken, random };
-            *motes = match block.needs.tunnel {
+            let mut draw =
+                Draw { field, motes, flow_ends: &flow_ends, routes, taken: &mut taken, random };
+            *chosen = match block.needs.tunnel {
                 Some(_) => draw.tunnels(block, settings.radio.range.get()),
                 None => draw.attackers(block),
             };
         }
     }
     Ok(placed)
+}
+
+/// The motes that send to one another under `traffic.flows`.
+fn flow_ends(motes: &[PlannedMote]) -> FxHashSet<Address> {
+    let pairs = motes
+        .iter()
+        .flat_map(|mote| mote.flows.iter().map(|flow| [mote.address, flow.destination]));
+    pairs.filter(|pair| pair[1] != Address::ROOT).flatten().collect()
+}
+
+/// The free mote nearest to each of the block's points, as seen from above.
+fn find_nearest(
+    block: &Block,
+    field: &Field,
+    taken: &mut [bool],
+    document: &Document,
+) -> Result<Vec<RadioId>, Error> {
+    if field.trace.is_some() {
+        let error =
+            Error::new("a link trace has no positions").remedy("name the motes, with `nodes`");
+        return Err(document.blame(&[format!("{}.near", block.key)], error));
+    }
+    let nearest = |point: &Point| {
+        let distance =
+            |mote: usize| point.distance_squared(Point { z: 0.0, ..field.positions[mote] });
+        let mote = (0..field.len())
+            .filter(|&it| !taken[it])
+            .min_by(|&a, &b| distance(a).total_cmp(&distance(b)))?;
+        taken[mote] = true;
+        Some(RadioId(mote as u32))
+    };
+    Ok(block.near.iter().filter_map(nearest).collect())
 }
 
 fn follows_routes(block: &Block) -> bool {
@@ -111,6 +153,9 @@ fn check_room<'a>(
 /// The drawing of one block's motes.
 struct Draw<'a> {
     field: &'a Field,
+    motes: &'a [PlannedMote],
+    /// They are drawn last, so that the same readings count with and without the attack.
+    flow_ends: &'a FxHashSet<Address>,
     routes: Option<&'a Routes>,
     taken: &'a mut [bool],
     random: Stream,
@@ -128,8 +173,9 @@ impl Draw<'_> {
 
     fn tunnels(&mut self, block: &Block, range: f64) -> Vec<RadioId> {
         let (mut pools, ranges_apart) = match block.placement {
-            Placement::Relay => (self.shallowest_and_deepest(), 4.0),
-            Placement::Random => ([self.suitable(block), self.suitable(block)], 3.0),
+            // Flows between pairs have no more use for a short cut to a sink than for any other.
+            Placement::Relay if self.flow_ends.is_empty() => (self.shallowest_and_deepest(), 4.0),
+            _ => ([self.suitable(block), self.suitable(block)], 3.0),
         };
         (0..block.count).flat_map(|_| self.tunnel(&mut pools, ranges_apart * range)).collect()
     }
@@ -164,6 +210,11 @@ impl Draw<'_> {
                 Some((_, likely)) if likely > 0.0 => 3,
                 _ => 4,
             };
+            let grade = match (block.placement.role(), self.motes[mote].role) {
+                (None, _) => grade,
+                (wanted, fixed) if wanted == fixed => 0,
+                (_, fixed) => 1 + usize::from(fixed.is_some()),
+            };
             if depth < block.needs.least_depth { GRADES + grade } else { grade }
         })
     }
@@ -184,7 +235,7 @@ impl Draw<'_> {
     fn pool(&self, rank: impl Fn(usize, u32) -> usize) -> Pool {
         let (mut tiers, mut stranded) = (Vec::new(), Vec::new());
         for (mote, &depth) in self.depths().iter().enumerate() {
-            if depth == UNREACHED {
+            if depth == UNREACHED || self.flow_ends.contains(&self.motes[mote].address) {
                 stranded.push(mote as u32);
             } else if depth > 0 {
                 let rank = rank(mote, depth);

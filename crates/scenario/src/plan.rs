@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 pub struct Plan {
     pub seed: Seed,
     pub duration: Span,
+    pub stop_at_first_death: bool,
     pub radio: RadioSettings,
     pub mac: MacSettings,
     /// From an input to the mote's reaction.
@@ -42,11 +43,11 @@ pub struct PlannedMote {
     pub motion: Motion,
     /// What it sends, bursts included.
     pub flows: Vec<Flow>,
-    /// When it is switched off and on again: in order, apart, and each at least 100 ms long. One from
+    /// When it is switched off and on again: in order and apart. One from
     /// time zero is a late start; one until [`Time::NEVER`] is a failure.
     pub outages: Vec<(Time, Time)>,
     pub fades: Vec<Fade>,
-    /// The role that the base must give it.
+    /// The role that the base must give it. A `Sensor` is never made a patrol or a head.
     pub role: Option<Role>,
 }
 
@@ -59,5 +60,6 @@ pub struct PlannedAttacker {
     pub schedule: Schedule,
     /// The mote that it runs on or, if it is hidden, stands beside. A tunnel has two.
     pub motes: Vec<RadioId>,
+    /// Forged or stolen.
     pub false_addresses: Vec<Address>,
 }

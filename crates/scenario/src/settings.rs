@@ -3,24 +3,32 @@
 use motewatch_base::{Bounded, NonNegative, Positive, Span};
 use motewatch_mote::{RoutingSettings, TrafficSettings};
 use motewatch_patrol::IdsSettings;
-use motewatch_radio::{MacSettings, Preset, RadioSettings};
+use motewatch_radio::{DataSheet, MacSettings, RadioSettings};
 use serde::{Deserialize, Serialize, Serializer, ser};
 
 use crate::attacks::AttackSettings;
 use crate::document::Document;
+use crate::faults::FaultSettings;
+use crate::hardware::HardwareTables;
 use crate::names::Name;
+use crate::traits::Traits;
 use crate::{Error, limits, wording};
 
 /// The version of the file format that this program reads and writes.
 const FORMAT: u32 = 1;
 
 /// A table, and two sets of its keys that cannot be given together.
-pub(crate) const EXCLUSIVE_KEYS: [(&str, &[&str], &[&str]); 4] = [
+pub(crate) const EXCLUSIVE_KEYS: [(&str, &[&str], &[&str]); 6] = [
     ("field", &["layout", "sink_ids"], &["nodes", "degree", "size", "sinks"]),
     ("field", &["size"], &["degree"]),
     ("ids", &["patrol_ids"], &["patrols"]),
-    ("attack", &["nodes"], &["count"]),
+    ("attack", &["nodes"], &["count", "near"]),
+    ("attack", &["near"], &["count"]),
+    ("fault", &["nodes"], &["count"]),
 ];
+
+/// The keys that are lists of blocks.
+pub(crate) const LISTS: [&str; 3] = ["attack", "fault", "motes"];
 
 pub(crate) type MoteCount<const MIN: u32> = Bounded<MIN, { limits::MOTES }>;
 
@@ -30,6 +38,8 @@ pub(crate) struct Settings {
     format: u32,
     pub(crate) seed: u64,
     pub(crate) duration: Span,
+    /// Ends the run early, when the first battery goes flat.
+    pub(crate) stop_at_first_death: bool,
     pub(crate) field: FieldSettings,
     pub(crate) radio: RadioSettings,
     pub(crate) mac: MacSettings,
@@ -40,6 +50,12 @@ pub(crate) struct Settings {
     pub(crate) ids: IdsSettings<Name>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) attack: Vec<AttackSettings>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) fault: Vec<FaultSettings>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) motes: Vec<Traits>,
+    #[serde(skip_serializing_if = "HardwareTables::is_empty")]
+    pub(crate) hardware: HardwareTables,
 }
 
 /// Which defaults apply depends on which keys are given, so the field fills them in as it is built.
@@ -66,7 +82,8 @@ pub(crate) struct FieldSettings {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct MoteSettings {
-    pub(crate) hardware: Preset,
+    /// A preset, or the name of a `[hardware.NAME]` table.
+    pub(crate) hardware: String,
     /// In joules.
     pub(crate) battery: Positive,
     /// From an input to the mote's reaction.
@@ -76,14 +93,17 @@ pub(crate) struct MoteSettings {
 impl Settings {
     pub(crate) fn read(document: &Document) -> Result<Self, Error> {
         check_format(document)?;
-        if document.get("attack").is_some_and(|blocks| !blocks.get_ref().is_array()) {
-            let error = Error::new("`attack` is a list of blocks")
-                .remedy("head each with `[[attack]]`, in double brackets");
-            return Err(document.blame(&["attack"], error));
+        let is_single =
+            |key: &&str| document.get(key).is_some_and(|blocks| !blocks.get_ref().is_array());
+        if let Some(key) = LISTS.into_iter().find(is_single) {
+            let error = Error::new(format!("`{key}` is a list of blocks"))
+                .remedy(format!("head each with `[[{key}]]`, in double brackets"));
+            return Err(document.blame(&[key], error));
         }
         let mut settings: Self = document.read("", explain)?.unwrap_or_default();
-        let Self { routing, traffic, .. } = &mut settings;
-        routing.resends.get_or_insert(routing.protocol.resends());
+        let Self { routing, traffic, mac, ids, .. } = &mut settings;
+        routing.fill_in(traffic.interval, mac.wake_interval);
+        ids.fill_in(mac.wake_interval.is_some());
         let settled = routing.protocol.settling_time();
         traffic.start.get_or_insert(traffic.stop.map_or(settled, |stop| stop.min(settled)));
         Ok(settings)
@@ -108,6 +128,10 @@ impl Default for Settings {
             traffic: TrafficSettings::default(),
             ids: IdsSettings::default(),
             attack: Vec::new(),
+            fault: Vec::new(),
+            motes: Vec::new(),
+            hardware: HardwareTables::new(),
+            stop_at_first_death: false,
         }
     }
 }
@@ -116,7 +140,7 @@ impl Default for MoteSettings {
     fn default() -> Self {
         // Two AA cells.
         let battery = Positive::new(18_720.0);
-        Self { hardware: Preset::default(), battery, latency: Span::millis(1) }
+        Self { hardware: DataSheet::presets()[0].0.into(), battery, latency: Span::millis(1) }
     }
 }
 

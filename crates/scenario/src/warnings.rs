@@ -41,6 +41,13 @@ pub(crate) fn warnings(settings: &Settings, blocks: &[Block], field: &Field) -> 
             ));
         }
     }
+    for (number, at) in
+        settings.fault.iter().enumerate().filter_map(|(number, it)| Some((number, it.at?)))
+    {
+        if at >= duration {
+            warnings.push(format!("a fault is due at {at}, and the run ends at {duration}; lower `fault.{number}.at` or raise `duration`"));
+        }
+    }
     warnings
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::attacker::Compromise;
 use crate::guard::Guard;
 use crate::routing::{Aodv, Router, Rpl, StaticRouter, StaticRoutes, Timing};
-use crate::settings::{Protocol, RoutingSettings};
+use crate::settings::{Protocol, RoutingSettings, pace};
 use crate::traffic::Flow;
 
 /// What all the motes of a network have in common.
@@ -53,15 +53,6 @@ impl Backhaul {
 }
 
 impl Blueprint {
-    /// How many times slower than usual the protocols' timers must run. Among sleeping radios a
-    /// broadcast fills a whole wake interval. It is a power of two, as Trickle's intervals are.
-    pub fn pace(&self) -> u64 {
-        let ticks = self
-            .wake_interval
-            .map_or(0, |interval| Time::after(interval).periods(Span::millis(32)));
-        ticks.next_power_of_two()
-    }
-
     pub(super) fn router(&self, now: Time, address: Address, random: Stream) -> Box<dyn Router> {
         let Self { routing, backhaul, .. } = self;
         match routing.protocol {
@@ -69,7 +60,7 @@ impl Blueprint {
                 Box::new(StaticRouter::new(address, self.static_routes.clone(), backhaul.clone()))
             }
             Protocol::Rpl => {
-                let rpl = Rpl::sensor(now, self.sensitivity, self.pace(), random);
+                let rpl = Rpl::sensor(now, self.sensitivity, pace(self.wake_interval), random);
                 Box::new(if backhaul.joins(address) {
                     rpl.into_root(now, backhaul.clone(), routing.global_repair)
                 } else {

@@ -15,7 +15,7 @@ use crate::backlog::{Backlog, Parcel};
 use crate::guard::{Guard, GuardContext, IdsEvent, Request};
 use crate::node::{Input, Loss, Node, Note, Output};
 use crate::routing::{Control, Router};
-use crate::settings::Protocol;
+use crate::settings::{Protocol, pace};
 use crate::traffic::{Reading, Sensor};
 use crate::transmitter::Transmitter;
 
@@ -50,7 +50,7 @@ impl Mote {
             router: blueprint.router(now, address, seed.stream(Purpose::Routing, life)),
             sensor: Sensor::new(now, flows.iter().copied().zip(streams)),
             backhaul: backhaul.joins(address).then(|| backhaul.clone()),
-            backlog: Backlog::new(resends, blueprint.pace(), random),
+            backlog: Backlog::new(resends, pace(blueprint.wake_interval), random),
             shunned: Vec::new(),
             guard_due: if guard.is_some() { now } else { Time::NEVER },
             guard,

@@ -14,8 +14,10 @@ use motewatch_base::{Point, Positive, Share};
 use motewatch_radio::{LinkTrace, Motion};
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::table::numbers::parse as parse_number;
 use crate::error::line_number;
 use crate::names::Identity;
+use crate::traits::{Column, Traits};
 use crate::wording::{grouped, quoted};
 use crate::{Error, limits};
 
@@ -30,6 +32,8 @@ pub(crate) struct Layout {
     pub(crate) first: u32,
     pub(crate) warnings: Vec<String>,
     pub(crate) extra: Extra,
+    /// What the columns say of single motes, and the file and line that say it.
+    pub(crate) traits: Vec<(u32, Traits, String)>,
 }
 
 /// What a file gives besides its motes.
@@ -114,11 +118,21 @@ struct Roster<'a> {
     input: Input<'a>,
     entries: Vec<Entry>,
     warnings: Vec<String>,
+    /// By entry, with its file and line.
+    traits: FxHashMap<usize, (Traits, String)>,
+    /// How far lines have been counted, and how many there were.
+    counted: (usize, usize),
 }
 
 impl<'a> Roster<'a> {
     fn new(input: Input<'a>) -> Self {
-        Self { input, entries: Vec::new(), warnings: Vec::new() }
+        Self {
+            input,
+            entries: Vec::new(),
+            warnings: Vec::new(),
+            traits: FxHashMap::default(),
+            counted: (0, 1),
+        }
     }
 
     fn add(&mut self, entry: Entry) -> Result<(), Error> {
@@ -134,6 +148,32 @@ impl<'a> Roster<'a> {
             return Ok(());
         };
         Err(self.input.blame(entry.span, error))
+    }
+
+    /// Takes in the `cells` that give traits to the mote that is added next, which stands at `span`.
+    fn describe<S: AsRef<str>>(
+        &mut self,
+        span: &Range<usize>,
+        cells: impl Iterator<Item = (Column, S, Range<usize>)>,
+    ) -> Result<(), Error> {
+        let mut traits = None;
+        for (column, cell, span) in cells {
+            traits
+                .get_or_insert_with(Traits::default)
+                .set(column, cell.as_ref())
+                .map_err(|error| self.input.blame(span, error))?;
+        }
+        if let Some(traits) = traits {
+            let (from, line) =
+                Some(self.counted).filter(|counted| counted.0 <= span.start).unwrap_or((0, 1));
+            self.counted =
+                (span.start, line + line_number(&self.input.text[from..], span.start - from) - 1);
+            self.traits.insert(
+                self.entries.len(),
+                (traits, format!("{}:{}", self.input.name, self.counted.1)),
+            );
+        }
+        Ok(())
     }
 
     fn finish(mut self) -> Result<Layout, Error> {
@@ -158,6 +198,11 @@ impl<'a> Roster<'a> {
             first: numbered().find(|(_, at)| **at == 0).map_or(0, |(mote, _)| mote),
             warnings: self.warnings,
             extra: Extra::Nothing,
+            traits: numbered()
+                .filter_map(|(mote, at)| {
+                    self.traits.remove(at).map(|(traits, place)| (mote, traits, place))
+                })
+                .collect(),
         })
     }
 

@@ -44,7 +44,11 @@ impl Trickle {
             return self.heard < REDUNDANCY;
         }
         if now >= self.ends_at {
-            self.begin(now, (self.interval * 2).min(self.shortest * (1 << dodag::INTERVAL_DOUBLINGS)), random);
+            self.begin(
+                now,
+                (self.interval * 2).min(self.shortest * (1 << dodag::INTERVAL_DOUBLINGS)),
+                random,
+            );
         }
         false
     }

@@ -103,6 +103,10 @@ fn add(
     if let Some(role) = columns.role.and_then(cell) {
         is_sink |= roster.is_sink(&role.scalar().unwrap_or_default(), || input.span_of(role.0))?;
     }
+    let cells = columns.traits.iter().filter_map(|&(at, column)| {
+        Some((column, cell(at)?.scalar()?, input.span_of(cell(at)?.0)))
+    });
+    roster.describe(&input.span_of(record.value.0), cells)?;
     let [x, y, z] = position;
     roster.add(Entry {
         id,

@@ -3,6 +3,7 @@
 use super::numbers::is_number;
 use super::rows::Row;
 use crate::Error;
+use crate::traits::Column;
 use crate::wording::quoted;
 
 /// For each meaning, its titles in groups of falling preference, without spaces or punctuation.
@@ -76,6 +77,7 @@ pub(crate) struct Columns {
     /// x and y, and z if there is one.
     pub(crate) axes: Vec<Axis>,
     pub(crate) role: Option<usize>,
+    pub(crate) traits: Vec<(usize, Column)>,
     pub(crate) width: usize,
     /// Whether x is the longitude and y the latitude.
     pub(crate) in_degrees: bool,
@@ -159,7 +161,13 @@ impl Header {
             }
         }
         let (id, role) = (self.find(ID)?, self.find(ROLE)?);
-        Ok(Columns { id, axes, role, width: self.width(), in_degrees })
+        let mut traits = Vec::new();
+        for (at, title) in self.titles.iter().enumerate() {
+            traits.extend(
+                Column::titled(&title.name, title.unit.as_deref())?.map(|column| (at, column)),
+            );
+        }
+        Ok(Columns { id, axes, role, traits, width: self.width(), in_degrees })
     }
 
     fn find(&self, meaning: Titles) -> Result<Option<usize>, Error> {

@@ -71,6 +71,13 @@ impl Table<'_> {
         let [x, y, z] = position;
         let id = self.shape.columns.id.map(|column| self.id(row, column)).transpose()?;
         let is_sink = self.is_sink(row)?;
+        let cells = self
+            .shape
+            .columns
+            .traits
+            .iter()
+            .map(|&(at, column)| (column, row.cell(at), row.cell_span(at, self.input.text)));
+        self.roster.describe(&row.span, cells)?;
         self.roster.add(Entry { id, position: Point { x, y, z }, is_sink, span: row.span.clone() })
     }
 

@@ -165,6 +165,7 @@ impl Head {
         };
         let (x, role) = (usize::from(has_id), usize::from(has_id) + axes);
         let columns = Columns {
+            traits: Vec::new(),
             id: has_id.then_some(0),
             axes: (x..role).map(|column| Axis { column, unit: Unit::METRE }).collect(),
             role: Some(role),

@@ -1,0 +1,121 @@
+//! What sets single motes apart from the rest: `[[motes]]` blocks, and a layout's columns.
+
+use motewatch_base::{Bounded, Positive, Span};
+use serde::de::IntoDeserializer;
+use serde::de::value::Error as ValueError;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::layout::parse_number;
+use crate::names::Name;
+use crate::wording::quoted;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Traits {
+    /// The motes of a block.
+    pub(crate) nodes: Vec<Name>,
+    /// In joules.
+    pub(crate) battery: Option<Positive>,
+    pub(crate) mains: Option<bool>,
+    pub(crate) hardware: Option<String>,
+    pub(crate) interval: Option<Span>,
+    pub(crate) payload: Option<Bounded<4, 116>>,
+    /// It takes no readings, and only relays.
+    pub(crate) silent: Option<bool>,
+    /// It must be a patrol, or must not.
+    pub(crate) patrol: Option<bool>,
+}
+
+/// A column of a layout that gives a trait.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Column {
+    Battery,
+    Mains,
+    Hardware,
+    Interval,
+    /// Its cells are plain numbers.
+    IntervalSeconds,
+    Payload,
+    Silent,
+    Patrol,
+}
+
+impl Column {
+    /// `name` is a title in lower case, without spaces or punctuation, and `unit` what it has in brackets.
+    pub(crate) fn titled(name: &str, unit: Option<&str>) -> Result<Option<Self>, Error> {
+        Ok(Some(match (name, unit) {
+            ("battery" | "batteryj" | "batteryjoules", None | Some("j" | "joules")) => {
+                Self::Battery
+            }
+            ("battery" | "batterymah" | "batterywh", _) => {
+                return Err(Error::new("a `battery` column is in joules")
+                    .remedy("convert it (mAh times volts times 3.6) and call it `battery (J)`, or rename it to have it ignored"));
+            }
+            ("mains" | "mainspower" | "mainspowered", _) => Self::Mains,
+            ("hardware", _) => Self::Hardware,
+            ("interval", Some("s" | "sec" | "seconds")) | ("intervals", None) => {
+                Self::IntervalSeconds
+            }
+            ("interval", _) => Self::Interval,
+            ("payload" | "payloadbytes", _) => Self::Payload,
+            ("silent", _) => Self::Silent,
+            ("patrol" | "ispatrol", _) => Self::Patrol,
+            _ => return Ok(None),
+        }))
+    }
+}
+
+impl Traits {
+    /// Takes in a cell. An empty one leaves the scenario's setting; the error has no place yet.
+    pub(crate) fn set(&mut self, column: Column, cell: &str) -> Result<(), Error> {
+        let cell = cell.trim();
+        let expected = |what: &str| {
+            Error::new(format!("expected {what}, not {}", quoted(cell)))
+                .remedy("correct it, or leave the cell empty")
+        };
+        let flag = || match cell.to_lowercase().as_str() {
+            "true" | "yes" | "y" | "1" | "1.0" | "x" => Ok(Some(true)),
+            "false" | "no" | "n" | "0" | "0.0" => Ok(Some(false)),
+            _ => Err(expected("yes or no")),
+        };
+        let span = |text: &str| {
+            Span::deserialize(IntoDeserializer::<ValueError>::into_deserializer(text)).ok()
+        };
+        // `18,720` and `18.720` each have two readings, a thousand times apart.
+        let is_grouped = cell.rsplit_once([',', '.']).is_some_and(|(whole, rest)| {
+            (1..=3).contains(&whole.len()) && whole != "0" && rest.len() == 3
+        });
+        let number = parse_number(cell).filter(|_| !is_grouped);
+        match column {
+            _ if cell.is_empty() || cell == "null" => {}
+            Column::Battery if cell.eq_ignore_ascii_case("mains") => self.mains = Some(true),
+            Column::Battery => {
+                let joules = number.and_then(|it| it.try_into().ok());
+                self.battery =
+                    Some(joules.ok_or_else(|| {
+                        expected("joules with no thousands separator, or `mains`")
+                    })?);
+            }
+            Column::Mains => self.mains = flag()?.max(self.mains),
+            Column::Silent => self.silent = flag()?,
+            Column::Patrol => self.patrol = flag()?,
+            Column::Hardware => self.hardware = Some(cell.into()),
+            Column::Interval => {
+                self.interval =
+                    Some(span(cell).ok_or_else(|| expected("a time with a unit, such as 30s"))?)
+            }
+            Column::IntervalSeconds => {
+                let seconds = number.and_then(|it| span(&format!("{it}s")));
+                self.interval = Some(seconds.ok_or_else(|| expected("a number of seconds"))?);
+            }
+            Column::Payload => {
+                let bytes = number
+                    .filter(|it| it.fract() == 0.0)
+                    .and_then(|it| (it as i64).try_into().ok());
+                self.payload = Some(bytes.ok_or_else(|| expected("from 4 to 116 bytes"))?);
+            }
+        }
+        Ok(())
+    }
+}
