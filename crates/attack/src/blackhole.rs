@@ -1,11 +1,12 @@
 //! A relay that acknowledges readings and then drops them. Under AODV it also forges replies.
 
-use motewatch_base::{Frame, Share};
-use motewatch_mote::{AttackContext, Attacker};
+use motewatch_base::{Frame, Share, Time};
+use motewatch_mote::{Advert, AttackContext, Attacker};
 use serde::{Deserialize, Serialize};
 
+use crate::forged_replies::ReplyForger;
 use crate::kind::{Attack, Equipment, Implant};
-use crate::lies::{ReplyForger, is_doomed};
+use crate::lies::is_doomed;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -34,6 +35,18 @@ struct Swallower {
 }
 
 impl Attacker for Swallower {
+    fn handle_timers(&mut self, cx: &mut AttackContext) -> Time {
+        if matches!(cx.advert, Advert::Aodv { .. }) {
+            self.forger.handle_timers(cx)
+        } else {
+            Time::NEVER
+        }
+    }
+
+    fn study(&mut self, frame: &Frame) {
+        self.forger.study(frame);
+    }
+
     fn hear(&mut self, cx: &mut AttackContext, frame: &Frame) {
         self.forger.hear(cx, frame);
     }

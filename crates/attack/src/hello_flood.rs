@@ -1,13 +1,13 @@
 //! A loud mote that keeps greeting motes that cannot answer it.
 
 use motewatch_base::{
-    Act, Address, AodvMessage, Content, Outgoing, Positive, RplMessage, Span, Time,
+    Act, Address, AodvMessage, Content, Outgoing, Positive, Rank, RplMessage, Span, Time,
 };
 use motewatch_mote::{Advert, AttackContext, Attacker};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::kind::{Attack, Equipment, Implant};
-use crate::lies::{NEXT_TO_A_SINK, frame, greeting};
+use crate::lies::{frame, greeting};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -48,10 +48,10 @@ struct Flooder {
 }
 
 impl Attacker for Flooder {
-    /// Under RPL it takes turns to lure motes with a fine route, and to make them all restart Trickle.
+    /// Under RPL it takes turns to lure motes with a sink's rank, and to make them all restart Trickle.
     fn handle_timers(&mut self, cx: &mut AttackContext) -> Time {
         self.offering = !self.offering || matches!(cx.advert, Advert::Aodv { .. });
-        let hello = greeting(cx.address, cx.advert, |_| NEXT_TO_A_SINK)
+        let hello = greeting(cx.address, cx.advert, |_| Rank::ROOT)
             .filter(|_| self.offering)
             .unwrap_or_else(|| {
                 frame(cx.address, Address::BROADCAST, Content::Rpl(RplMessage::Dis))

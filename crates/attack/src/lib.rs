@@ -1,6 +1,7 @@
 //! Attacker behaviours, one file each, and the registry that scenarios find them in.
 
 mod blackhole;
+mod forged_replies;
 mod hello_flood;
 mod kind;
 mod liar;

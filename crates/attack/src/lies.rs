@@ -1,15 +1,13 @@
 //! What several attacks have in common: the frames that they forge and the packets that they drop.
 
 use motewatch_base::{
-    Act, Address, AodvMessage, Content, Frame, Packet, Rank, Route, RouteReply, RplMessage, Share,
-    Span, Stream,
+    Address, AodvMessage, Content, Frame, Packet, Rank, Route, RouteReply, RplMessage, Share, Span,
+    Stream,
 };
 use motewatch_mote::{Advert, AttackContext};
 
-/// The best rank that anything but a sink can have.
-pub(crate) const NEXT_TO_A_SINK: Rank = Rank::ROOT.plus(Rank::HOP);
 /// What a forged AODV route claims that it is good for.
-const LIFETIME: Span = Span::secs(60);
+pub(crate) const LIFETIME: Span = Span::secs(60);
 
 /// The broadcast by which a mote makes itself known: under RPL, with the rank that `claim` makes of
 /// the true one. Static routing has none.
@@ -56,39 +54,5 @@ pub(crate) fn is_doomed(
             random.chance(letters.get())
         }
         _ => false,
-    }
-}
-
-/// Answers every AODV request at once, with a route of one hop that is fresher than any true one.
-#[derive(Debug, Default)]
-pub(crate) struct ReplyForger {
-    highest_sequence: u32,
-    last_request: Option<(Address, u32)>,
-}
-
-impl ReplyForger {
-    const LEAD: u32 = 64;
-
-    pub(crate) fn hear(&mut self, cx: &mut AttackContext, heard: &Frame) {
-        let Content::Aodv(AodvMessage::Request(request)) = heard.packet.content else { return };
-        let is_new = self.last_request.replace((request.originator, request.id))
-            != Some((request.originator, request.id));
-        if !is_new || [request.originator, request.destination].contains(&cx.address) {
-            return;
-        }
-        let wanted = request.destination_sequence.unwrap_or(0).max(request.originator_sequence);
-        self.highest_sequence = self.highest_sequence.max(wanted);
-        let reply = RouteReply {
-            hop_count: 1,
-            destination: request.destination,
-            destination_sequence: self.highest_sequence.wrapping_add(Self::LEAD),
-            originator: request.originator,
-            lifetime_ms: RouteReply::millis(LIFETIME),
-        };
-        cx.forge(
-            frame(cx.address, heard.source, Content::Aodv(AodvMessage::Reply(reply))),
-            Act::FalseRoute,
-            1.0,
-        );
     }
 }

@@ -3,12 +3,15 @@
 use motewatch_base::{
     Act, AodvMessage, Bounded, Content, Frame, Outgoing, Rank, Route, RplMessage, Share, Span, Time,
 };
-use motewatch_mote::{AttackContext, Attacker};
+use motewatch_mote::{Advert, AttackContext, Attacker};
 use serde::{Deserialize, Serialize};
 
+use crate::forged_replies::ReplyForger;
 use crate::kind::{Attack, Equipment, Implant, Needs};
-use crate::lies::{NEXT_TO_A_SINK, ReplyForger, greeting, is_doomed};
+use crate::lies::{greeting, is_doomed};
 
+/// The best rank that anything but a sink can have.
+const NEXT_TO_A_SINK: Rank = Rank::ROOT.plus(Rank::HOP);
 /// It repeats its offer rather than let Trickle fall silent.
 const OFFER_PERIOD: Span = Span::secs(10);
 
@@ -47,7 +50,7 @@ impl Sinkhole {
 
 impl Attack for Sinkhole {
     fn needs(&self) -> Needs {
-        Needs { least_depth: 2, ..Needs::default() }
+        Needs { least_depth: 3, ..Needs::default() }
     }
 
     fn build(&self, _: Equipment) -> Implant {
@@ -62,6 +65,9 @@ struct Lure {
 
 impl Attacker for Lure {
     fn handle_timers(&mut self, cx: &mut AttackContext) -> Time {
+        if matches!(cx.advert, Advert::Aodv { .. }) && self.settings.advantage.is_none() {
+            return self.forger.handle_timers(cx);
+        }
         let truth = greeting(cx.address, cx.advert, |rank| rank);
         let offer = greeting(cx.address, cx.advert, |rank| self.settings.claim(rank));
         // A sinkhole that really is as good as it claims has no lie to spread.
@@ -69,6 +75,10 @@ impl Attacker for Lure {
             cx.forge(offer, Act::FalseRoute, 1.0);
         }
         cx.now + cx.random.around(OFFER_PERIOD)
+    }
+
+    fn study(&mut self, frame: &Frame) {
+        self.forger.study(frame);
     }
 
     fn hear(&mut self, cx: &mut AttackContext, frame: &Frame) {

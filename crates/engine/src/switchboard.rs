@@ -163,7 +163,7 @@ impl Listener for Switchboard {
         let tag = self.journal.decoded(now, self.lines[radio as usize].id, transmission, how);
         let rssi = how.rssi;
         let input = match (&transmission.payload, how.relation) {
-            (&Payload::Ack { sequence, .. }, _) => Input::AckOverheard { sequence },
+            (&Payload::Ack { sequence, .. }, _) => Input::AckOverheard { sequence, rssi },
             (Payload::Data(outgoing), Relation::Addressed) => {
                 Input::Received { frame: outgoing.frame.clone(), rssi, tag }
             }

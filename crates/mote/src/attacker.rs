@@ -5,14 +5,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::routing::Advert;
 
-/// What a compromised mote does differently. It is consulted only while its attack is on.
+/// What a compromised mote does differently. It can act only while its attack is on.
 pub trait Attacker: Send {
     /// Called when the attack comes on, and again at the time that it returns.
     fn handle_timers(&mut self, _cx: &mut AttackContext) -> Time {
         Time::NEVER
     }
 
-    /// A broadcast, or a frame for this mote, before the mote acts on it.
+    /// A broadcast, or a frame for this mote. This alone is called even while the attack is off.
+    fn study(&mut self, _frame: &Frame) {}
+
+    /// The same, before the mote acts on it.
     fn hear(&mut self, _cx: &mut AttackContext, _frame: &Frame) {}
 
     /// Whether to drop the packet of a frame, which the mote should forward.

@@ -12,7 +12,7 @@ pub trait Guard: Send {
     fn hear(&mut self, at: Time, frame: &Frame, rssi: Rssi);
 
     /// An ACK, overheard while monitoring.
-    fn hear_ack(&mut self, at: Time, sequence: u8);
+    fn hear_ack(&mut self, at: Time, sequence: u8, rssi: Rssi);
 
     /// One of this mote's own frames was acknowledged.
     fn hear_own(&mut self, at: Time, frame: &Frame);

@@ -27,7 +27,7 @@ pub enum Input {
     /// Someone else's frame, decoded while monitoring.
     Overheard { frame: Frame, rssi: Rssi },
     /// Someone else's ACK, decoded while monitoring.
-    AckOverheard { sequence: u8 },
+    AckOverheard { sequence: u8, rssi: Rssi },
     /// The MAC is done with a frame. Its tag comes back only on failure.
     Sent { outgoing: Outgoing, transmissions: u8, result: Result<(), SendError> },
     /// From the other end of a wire.

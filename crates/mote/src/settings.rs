@@ -15,6 +15,8 @@ pub struct RoutingSettings {
     pub route_timeout: Option<Span>,
     /// How often a mote on an active AODV route greets its neighbours.
     pub hello_interval: Option<Span>,
+    /// How often a source under AODV looks for a fresher route, though it has one.
+    pub route_refresh: Option<Span>,
 }
 
 impl RoutingSettings {

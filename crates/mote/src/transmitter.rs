@@ -77,6 +77,14 @@ impl Transmitter {
         due.map_or(until, |due| due.min(until))
     }
 
+    #[inline]
+    pub(crate) fn show_attacker(&mut self, now: Time, router: &dyn Router, frame: &Frame) {
+        if let Some(compromise) = &mut self.compromise {
+            compromise.attacker.study(frame);
+            self.consult(now, router, |attacker, cx| attacker.hear(cx, frame));
+        }
+    }
+
     /// Puts a question to the attacker, if there is one and its attack is on.
     #[inline]
     pub(crate) fn consult<T>(

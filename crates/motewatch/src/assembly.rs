@@ -202,7 +202,7 @@ fn ids(program: &Motewatch, plan: &Plan, blueprint: &Blueprint) -> Result<Arc<Sy
         sensitivity: blueprint.sensitivity,
         base: blueprint.backhaul.base,
         roles: plan.motes.iter().filter_map(|mote| Some((mote.address, mote.role?))).collect(),
-        is_shifting: plan.trace.is_some()
+        is_shifting: plan.radio.is_erratic()
             || plan.motes.iter().any(|mote| mote.motion != Motion::Fixed),
         routes_on_demand: plan.routing.protocol == Protocol::Aodv,
         // Half the routing's, so that the IDS is ready within a few minutes.

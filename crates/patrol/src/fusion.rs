@@ -48,8 +48,12 @@ impl Detector for Fusion {
 
 impl Limits {
     fn judge(&self, row: &Features) -> Finding {
-        let unknown =
-            if row.greeted { 0.0 } else { f32::from(row.unregistered) / self.unregistered };
+        // The greeting of a faint mote is easily missed.
+        let unknown = if row.greeted || row.margin < 1.0 {
+            0.0
+        } else {
+            f32::from(row.unregistered) / self.unregistered
+        };
         let flooding = row.hello_rate / self.hello_rate;
         // Through a tunnel, an honest mote seems to drop what the tunnel drops; and a faint one can
         // go unheard until its sequence number has gone all the way round.

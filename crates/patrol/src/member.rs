@@ -20,6 +20,9 @@ const BEACONS: u64 = 3;
 const BEACON_PERIOD: Span = Span::secs(10);
 /// Registrations are spread over this long, or they would swamp the motes around a sink.
 const REGISTRATION_PERIOD: Span = Span::secs(60);
+/// A mote that starts after the rest has the channel to itself, and must register before it is taken
+/// for an impostor.
+const LATE_HASTE: u64 = 3;
 const QUERY_PERIOD: Span = Span::secs(10);
 /// Their answers must fit a frame that has a long source route.
 const ADDRESSES_PER_QUERY: usize = 10;
@@ -29,6 +32,8 @@ pub(crate) struct Member {
     system: Arc<System>,
     office: Office,
     stage: Stage,
+    /// How many times faster than usual it enrols.
+    haste: u64,
     role: Role,
     query_at: Time,
     /// Rounds of queries since the base last answered.
@@ -55,6 +60,7 @@ impl Member {
         Self {
             office: Office { address, census: Census::default(), isolation, mail },
             stage: Stage::Starting,
+            haste: 1,
             role: Role::Sensor,
             query_at: Time::ZERO,
             idle_queries: 0,
@@ -67,8 +73,11 @@ impl Member {
     }
     fn enrol(&mut self, cx: &mut GuardContext) -> Time {
         let Office { address, census, mail, .. } = &mut self.office;
-        let (beacon_period, registration_period) =
-            (BEACON_PERIOD * mail.pace, REGISTRATION_PERIOD * mail.pace);
+        if self.stage == Stage::Starting {
+            self.haste = if cx.now == Time::ZERO { 1 } else { LATE_HASTE };
+        }
+        let beacon_period = BEACON_PERIOD * mail.pace / self.haste;
+        let registration_period = REGISTRATION_PERIOD * mail.pace / self.haste.pow(3);
         let is_cut_off = cx.parent.is_none()
             && !self.system.routes_on_demand
             && !self.system.sinks.contains(address);
@@ -78,7 +87,7 @@ impl Member {
                 for beacon in 0..BEACONS {
                     mail.post_within(
                         cx.now + beacon_period * beacon,
-                        BEACON_PERIOD,
+                        BEACON_PERIOD / self.haste,
                         To::NEIGHBOURS,
                         Message::Beacon,
                     );
@@ -196,8 +205,12 @@ impl Guard for Member {
         }
     }
 
-    fn hear_ack(&mut self, at: Time, sequence: u8) {
-        if let Some(monitor) = self.post.as_mut().and_then(|post| post.monitor.as_mut()) {
+    fn hear_ack(&mut self, at: Time, sequence: u8, rssi: Rssi) {
+        // A relay whose short ACK is barely heard would have its longer frames missed.
+        let is_clear = rssi.margin_over(self.system.sensitivity) >= 1;
+        if let Some(monitor) =
+            self.post.as_mut().and_then(|post| post.monitor.as_mut()).filter(|_| is_clear)
+        {
             monitor.hear_ack(at, sequence);
         }
     }

@@ -21,7 +21,7 @@ pub struct System {
     pub sinks: FxHashSet<Address>,
     /// The motes whose role the base may not choose.
     pub roles: FxHashMap<Address, Role>,
-    /// Motes move or links come and go, so a new neighbour is no sign of anything, and the base's map
+    /// Motes move, or links come and go whatever their strength, so a new neighbour is no sign of anything, and the base's map
     /// is no guide to routes.
     pub is_shifting: bool,
     /// The routing protocol looks for a route only once there is something to send.

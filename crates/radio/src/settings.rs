@@ -77,3 +77,14 @@ impl Default for MacSettings {
         Self { queue: Bounded::new(16), retries: Bounded::new(3), wake_interval: None }
     }
 }
+
+impl RadioSettings {
+    /// Whether the strength of one frame says little about whether the next will arrive.
+    pub fn is_erratic(&self) -> bool {
+        match self.model {
+            Model::LogDistance => self.fading.get() > 2.0,
+            Model::Disk => self.success_tx.get() * self.success_rx.get() < 0.9,
+            Model::Trace => true,
+        }
+    }
+}

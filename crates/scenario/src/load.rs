@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use motewatch_attack::AttackKind;
-use motewatch_base::{AddressBook, Purpose, RadioId, Seed};
+use motewatch_base::{AddressBook, Purpose, RadioId, Seed, Span};
 use motewatch_mote::ids::Role;
+use motewatch_mote::{Protocol, pace};
 use rustc_hash::FxHashSet;
 
 use crate::attacks::{self, Block};
@@ -67,6 +68,7 @@ pub fn load(source: &Source, overrides: &[String], registry: &Registry) -> Resul
     let book = AddressBook::new(seed, field.len() + false_addresses);
     let directory = Directory::new(&field.ids);
     let mut motes = motes::plan(&field, &directory, book, &mut settings, document)?;
+    settle_refresh(&mut settings, &field);
     let placed = placement::place(&blocks, &field, &directory, &motes, &settings, document)?;
     let attackers = plan_attackers(&blocks, &placed, &mut motes, book, seed);
     let victims = Victims {
@@ -122,6 +124,22 @@ impl Source {
             Self::File(path) => path.parent(),
             Self::BuiltIn { .. } => None,
         }
+    }
+}
+
+/// By default the sources around each sink take turns, so that there is a flood every ten seconds.
+fn settle_refresh(settings: &mut Settings, field: &Field) {
+    if settings.routing.protocol == Protocol::Aodv {
+        let sources = settings
+            .traffic
+            .flows
+            .map_or(field.len() / field.sinks.len(), |flows| flows.get() as usize);
+        let turn = (Span::secs(10) * pace(settings.mac.wake_interval).pow(3))
+            .max(settings.traffic.interval);
+        settings
+            .routing
+            .route_refresh
+            .get_or_insert((turn * sources.max(6) as u64).min(Span::LIMIT));
     }
 }
 

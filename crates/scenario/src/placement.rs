@@ -215,7 +215,7 @@ impl Draw<'_> {
                 (wanted, fixed) if wanted == fixed => 0,
                 (_, fixed) => 1 + usize::from(fixed.is_some()),
             };
-            if depth < block.needs.least_depth { GRADES + grade } else { grade }
+            GRADES * block.needs.least_depth.saturating_sub(depth) as usize + grade
         })
     }
 

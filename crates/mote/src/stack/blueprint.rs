@@ -71,6 +71,7 @@ impl Blueprint {
                 let timing = Timing {
                     node_traversal: Span::millis(40) + self.wake_interval.unwrap_or_default() * 4,
                     active_route_timeout: routing.route_timeout.unwrap_or_default(),
+                    route_refresh: routing.route_refresh.unwrap_or(Span::LIMIT),
                     hello_interval: routing.hello_interval.unwrap_or(Span::LIMIT),
                 };
                 Box::new(Aodv::new(

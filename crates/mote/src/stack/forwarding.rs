@@ -24,8 +24,7 @@ impl Mote {
         if self.shunned.contains(&frame.source) {
             return Loss::Isolation.note(tag, out);
         }
-        self.transmitter
-            .consult(now, self.router.as_ref(), |attacker, cx| attacker.hear(cx, &frame));
+        self.transmitter.show_attacker(now, self.router.as_ref(), &frame);
         let has_arrived = match &mut frame.packet.route {
             Route::Neighbour | Route::AllNeighbours => true,
             Route::Along { hops, next } => {

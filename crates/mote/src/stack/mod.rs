@@ -130,7 +130,7 @@ impl Node for Mote {
                 Input::Received { frame, rssi, .. } | Input::Overheard { frame, rssi } => {
                     guard.hear(at, frame, *rssi)
                 }
-                Input::AckOverheard { sequence } => guard.hear_ack(at, *sequence),
+                Input::AckOverheard { sequence, rssi } => guard.hear_ack(at, *sequence, *rssi),
                 Input::Sent { outgoing, result: Ok(()), .. } => guard.hear_own(at, &outgoing.frame),
                 Input::Sent { .. } | Input::Wired { .. } => {}
             }

@@ -16,15 +16,23 @@ pub(super) struct Discovery {
     /// Of the next try, if there is one.
     ttl: Option<u8>,
     floods: u8,
+    pub(super) aim: Aim,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Aim {
+    Find,
     /// A relay mends a route for others, in one try (6.12).
-    pub(super) is_repair: bool,
+    Repair,
+    /// A source looks for a fresher route than the one that it uses, in one try.
+    Refresh,
 }
 
 impl Discovery {
     /// `hops` is the length of the last known route.
-    pub(super) fn new(now: Time, hops: Option<u8>, is_repair: bool) -> Self {
+    pub(super) fn new(now: Time, hops: Option<u8>, aim: Aim) -> Self {
         let ttl = hops.map_or(TTL_START, |hops| hops.saturating_add(TTL_INCREMENT));
-        Self { due: now, ttl: Some(ttl.min(NET_DIAMETER)), floods: 0, is_repair }
+        Self { due: now, ttl: Some(ttl.min(NET_DIAMETER)), floods: 0, aim }
     }
 
     /// Starts the next try and returns its TTL, unless the discovery has failed.
@@ -36,7 +44,7 @@ impl Discovery {
         self.floods += u8::from(is_flood);
         let wider =
             if ttl + TTL_INCREMENT > TTL_THRESHOLD { NET_DIAMETER } else { ttl + TTL_INCREMENT };
-        self.ttl = (!self.is_repair && self.floods <= RREQ_RETRIES).then_some(wider);
+        self.ttl = (self.aim == Aim::Find && self.floods <= RREQ_RETRIES).then_some(wider);
         Some(ttl)
     }
 }
@@ -60,11 +68,11 @@ mod tests {
     fn the_ring_widens_and_then_the_waits_double() {
         let expected =
             [(1, 240), (3, 400), (5, 560), (7, 720), (35, 2800), (35, 5600), (35, 11_200)];
-        assert_eq!(tries(Discovery::new(Time::ZERO, None, false)), expected);
+        assert_eq!(tries(Discovery::new(Time::ZERO, None, Aim::Find)), expected);
     }
 
     #[test]
     fn a_repair_looks_once_a_little_beyond_the_old_route() {
-        assert_eq!(tries(Discovery::new(Time::ZERO, Some(3), true)), [(5, 560)]);
+        assert_eq!(tries(Discovery::new(Time::ZERO, Some(3), Aim::Repair)), [(5, 560)]);
     }
 }

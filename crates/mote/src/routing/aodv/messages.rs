@@ -31,11 +31,11 @@ impl Aodv {
         while self.seen.front().is_some_and(|(until, ..)| *until <= now) {
             self.seen.pop_front();
         }
-        if self.has_seen(&request) {
+        if request.originator == self.address {
             return;
         }
         let (sender, path_discovery) = (packet.origin, self.net_traversal() * 2);
-        self.seen.push_back((now + path_discovery, request.originator, request.id));
+
         request.hop_count = request.hop_count.saturating_add(1);
         let back = Entry {
             next_hop: sender,
@@ -44,7 +44,12 @@ impl Aodv {
             valid_until: now + path_discovery,
             has_precursor: false,
         };
+        // The first copy has won a race of random delays. A later one may have come a shorter way.
         self.learn(now, request.originator, back);
+        if self.has_seen(&request) {
+            return;
+        }
+        self.seen.push_back((now + path_discovery, request.originator, request.id));
         let known = self.table.get(request.destination).and_then(|entry| entry.sequence);
         if let Some(reply) = self.answer(now, sender, &request) {
             self.queue(now, Way::Neighbour(sender), u8::MAX, AodvMessage::Reply(reply));
@@ -141,7 +146,7 @@ impl Aodv {
         let same = |&(_, originator, id): &(Time, Address, u32)| {
             (originator, id) == (request.originator, request.id)
         };
-        request.originator == self.address || self.seen.iter().rev().any(same)
+        self.seen.iter().rev().any(same)
     }
 }
 

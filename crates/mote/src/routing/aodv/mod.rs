@@ -13,7 +13,7 @@ use motewatch_base::{
 };
 use rustc_hash::FxHashMap;
 
-use self::discovery::{Discovery, NET_DIAMETER};
+use self::discovery::{Aim, Discovery, NET_DIAMETER};
 use self::neighbours::Neighbours;
 use self::table::{Entry, Table};
 use super::recent::Recent;
@@ -29,6 +29,7 @@ pub(crate) struct Timing {
     pub(crate) node_traversal: Span,
     pub(crate) active_route_timeout: Span,
     pub(crate) hello_interval: Span,
+    pub(crate) route_refresh: Span,
 }
 
 #[derive(Debug)]
@@ -47,6 +48,8 @@ pub(crate) struct Aodv {
     neighbours: Neighbours,
     recent: Recent,
     discoveries: BTreeMap<Address, Discovery>,
+    /// When to look for a fresher route to each destination of this mote's readings.
+    refreshes: BTreeMap<Address, Time>,
     /// The requests that have been handled, and until when to remember them.
     seen: VecDeque<(Time, Address, u32)>,
     /// Requests from faint neighbours, which wait in case a better copy comes.
@@ -84,6 +87,7 @@ impl Aodv {
             neighbours: Neighbours::default(),
             recent: Recent::new(timing.node_traversal * 75),
             discoveries: BTreeMap::new(),
+            refreshes: BTreeMap::new(),
             seen: VecDeque::new(),
             faint: VecDeque::new(),
             outbox: VecDeque::new(),
@@ -109,6 +113,20 @@ impl Aodv {
         }
         if self.hello_at == Time::NEVER {
             self.hello_at = now + self.random.around(self.timing.hello_interval);
+        }
+    }
+
+    /// A route in steady use never times out, so it would stay as it was first found.
+    fn refresh(&mut self, now: Time, destination: Address) {
+        let period = self.timing.route_refresh;
+        let due =
+            self.refreshes.entry(destination).or_insert_with(|| now + self.random.within(period));
+        if now >= *due {
+            *due = now + self.random.around(period);
+            let hops = self.table.get(destination).map(|entry| entry.hops);
+            self.discoveries
+                .entry(destination)
+                .or_insert_with(|| Discovery::new(now, hops, Aim::Refresh));
         }
     }
 
@@ -144,12 +162,13 @@ impl Aodv {
         while let Some((&destination, discovery)) =
             self.discoveries.iter_mut().find(|(_, it)| it.due <= now)
         {
-            let (ttl, is_repair) =
-                (discovery.next_try(now, self.timing.node_traversal), discovery.is_repair);
-            let destination_sequence = self.table.get(destination).and_then(|entry| entry.sequence);
+            let (ttl, aim) = (discovery.next_try(now, self.timing.node_traversal), discovery.aim);
+            let known = self.table.get(destination).and_then(|entry| entry.sequence);
+            let destination_sequence =
+                known.map(|it| it.wrapping_add((aim == Aim::Refresh).into()));
             let Some(ttl) = ttl else {
                 self.discoveries.remove(&destination);
-                if is_repair {
+                if aim == Aim::Repair {
                     self.report_unreachable(
                         now,
                         &[(destination, destination_sequence.unwrap_or(0))],
@@ -206,14 +225,22 @@ impl Router for Aodv {
         let Route::To(destination) = packet.route else { return Hop::Unknown };
         if let Some(next_hop) = self.table.valid(now, destination).map(|entry| entry.next_hop) {
             self.keep_alive(now, [destination, next_hop]);
+            if packet.origin == self.address && packet.is_reading() {
+                self.refresh(now, destination);
+            }
             return Hop::Via(next_hop);
         }
         let is_repair = packet.origin != self.address && !self.is_sink && !self.destination_only;
         if !has_waited {
+            let aim = if is_repair { Aim::Repair } else { Aim::Find };
             let hops = self.table.get(destination).map(|entry| entry.hops);
-            self.discoveries
+            let discovery = self
+                .discoveries
                 .entry(destination)
-                .or_insert_with(|| Discovery::new(now, hops, is_repair));
+                .or_insert_with(|| Discovery::new(now, hops, aim));
+            if discovery.aim == Aim::Refresh {
+                *discovery = Discovery::new(now, hops, aim);
+            }
             self.discover(now);
         }
         self.discoveries

@@ -14,7 +14,7 @@ use motewatch_base::{
 };
 
 use self::dao::{Announcer, ParentTable};
-use self::mrhof::Candidates;
+use self::mrhof::{AT_LEISURE, AT_ONCE, Candidates};
 use self::trickle::Trickle;
 use super::recent::Recent;
 use super::{Advert, Control, Descent, Hop, Passage, Router, Way, descend};
@@ -49,7 +49,7 @@ pub(crate) struct Rpl {
     announcer: Announcer,
     recent: Recent,
     held_down_until: Time,
-    /// When to solicit DIOs or, with a parent, to probe another.
+    /// When to solicit DIOs or, with a parent, to look for a better.
     search_at: Time,
     outbox: VecDeque<(Way, RplMessage)>,
     sensitivity: Rssi,
@@ -124,7 +124,7 @@ impl Rpl {
             return;
         }
         let before = (self.parent, self.rank);
-        self.candidates.hear(sender, rank, rssi.margin_over(self.sensitivity), self.parent);
+        self.candidates.hear(now, sender, rank, rssi.margin_over(self.sensitivity), self.parent);
         self.choose_parent(now);
         // Neighbours cannot make this mote's DIO redundant while it has news of its own.
         let has_news = self.rank.0.abs_diff(self.advertised_rank.0) >= Rank::HOP;
@@ -137,9 +137,13 @@ impl Rpl {
     }
 
     fn choose_parent(&mut self, now: Time) {
+        self.choose_parent_for(now, if now >= self.settled_at { AT_ONCE } else { u16::MAX });
+    }
+
+    fn choose_parent_for(&mut self, now: Time, gain: u16) {
         let lowest = self.note_rank(now);
         let limit = lowest.plus(MAX_RANK_INCREASE);
-        let choice = self.candidates.choose(self.parent, lowest, now >= self.settled_at);
+        let choice = self.candidates.choose(self.parent, lowest, gain);
         let Some(choice) = choice.filter(|choice| choice.path_cost() <= limit) else {
             if self.parent.is_some() {
                 self.poison(now);
@@ -191,6 +195,9 @@ impl Rpl {
     }
 
     fn search(&mut self, now: Time) {
+        if self.parent.is_some() {
+            self.choose_parent_for(now, AT_LEISURE);
+        }
         let Some(parent) = self.parent else {
             self.search_at = now + self.random.around(DIS_PERIOD * self.pace);
             return self.outbox.push_back((Way::AllNeighbours, RplMessage::Dis));

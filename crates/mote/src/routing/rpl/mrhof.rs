@@ -6,7 +6,11 @@ use motewatch_base::{Address, Rank, Span, Time};
 const ONE: u16 = 128;
 const MAX_LINK_METRIC: u16 = 4 * ONE;
 const MAX_PATH_COST: Rank = Rank(32_768);
-const PARENT_SWITCH_THRESHOLD: u16 = 192;
+/// PARENT_SWITCH_THRESHOLD, and the smaller gain for which a mote switches at its leisure.
+pub(super) const AT_ONCE: u16 = 192;
+pub(super) const AT_LEISURE: u16 = 96;
+/// A link that has been down for this long gets a fresh start when it is heard again.
+const RECOVERY: Span = Span::secs(60);
 /// The estimate is the mean of about this many frames. A shorter memory lets a few collisions near
 /// the sink change every rank in the network.
 const MEMORY: u8 = 48;
@@ -71,6 +75,7 @@ impl Candidates {
     /// entry, but never the `parent`.
     pub(super) fn hear(
         &mut self,
+        now: Time,
         address: Address,
         rank: Rank,
         margin: i16,
@@ -85,6 +90,11 @@ impl Candidates {
         };
         if let Some(known) = self.find(address) {
             (known.rank, known.guess) = (rank, guess);
+            if known.etx == u16::MAX
+                && known.failing.is_some_and(|(_, since)| now >= since + RECOVERY)
+            {
+                *known = Candidate::new(address, rank, guess);
+            }
             return;
         }
         self.0.push(Candidate::new(address, rank, guess));
@@ -121,13 +131,14 @@ impl Candidates {
         self.0.retain(|candidate| candidate.address != address);
     }
 
-    /// The preferred parent of a mote that now has `parent` and `rank`. Deeper neighbours are left
+    /// The preferred parent of a mote that now has `parent` and `rank`, and would switch for a gain
+    /// of `threshold`. Deeper neighbours are left
     /// out, since they may be its own descendants.
     pub(super) fn choose(
         &self,
         parent: Option<Address>,
         rank: Rank,
-        may_switch: bool,
+        threshold: u16,
     ) -> Option<Candidate> {
         let usable = || self.0.iter().filter(|candidate| candidate.is_usable());
         let current = usable().find(|candidate| Some(candidate.address) == parent);
@@ -136,8 +147,7 @@ impl Candidates {
             .min_by_key(|candidate| candidate.path_cost());
         match (current, best) {
             (Some(current), Some(best))
-                if may_switch
-                    && best.path_cost().plus(PARENT_SWITCH_THRESHOLD) <= current.path_cost() =>
+                if best.path_cost().plus(threshold) <= current.path_cost() =>
             {
                 Some(best)
             }
@@ -169,24 +179,24 @@ mod tests {
     const B: Address = Address(2);
 
     fn chosen(candidates: &Candidates, parent: Option<Address>, rank: u16) -> Option<Address> {
-        candidates.choose(parent, Rank(rank), true).map(|candidate| candidate.address)
+        candidates.choose(parent, Rank(rank), AT_ONCE).map(|candidate| candidate.address)
     }
 
     #[test]
     fn a_parent_is_kept_until_another_is_better_by_the_threshold() {
         let mut candidates = Candidates::default();
-        candidates.hear(A, Rank(512), 10, None);
-        candidates.hear(B, Rank(321), 10, Some(A));
+        candidates.hear(Time::ZERO, A, Rank(512), 10, None);
+        candidates.hear(Time::ZERO, B, Rank(321), 10, Some(A));
         assert_eq!(chosen(&candidates, Some(A), 640), Some(A));
-        candidates.hear(B, Rank(320), 10, Some(A));
+        candidates.hear(Time::ZERO, B, Rank(320), 10, Some(A));
         assert_eq!(chosen(&candidates, Some(A), 640), Some(B));
     }
 
     #[test]
     fn a_link_that_keeps_failing_is_given_up_but_not_for_a_descendant() {
         let mut candidates = Candidates::default();
-        candidates.hear(A, Rank(128), 10, None);
-        candidates.hear(B, Rank(384), 10, Some(A));
+        candidates.hear(Time::ZERO, A, Rank(128), 10, None);
+        candidates.hear(Time::ZERO, B, Rank(384), 10, Some(A));
         for second in 0..3 {
             assert_eq!(chosen(&candidates, Some(A), 256), Some(A));
             candidates.measure(Time::after(Span::secs(second)), A, 4, false);
@@ -198,9 +208,9 @@ mod tests {
     #[test]
     fn a_full_table_keeps_the_parent() {
         let mut candidates = Candidates::default();
-        candidates.hear(A, Rank(400), 10, None);
+        candidates.hear(Time::ZERO, A, Rank(400), 10, None);
         for other in 10..60 {
-            candidates.hear(Address(other), Rank(300), 10, Some(A));
+            candidates.hear(Time::ZERO, Address(other), Rank(300), 10, Some(A));
         }
         assert_eq!(candidates.0.len(), CAPACITY);
         assert_eq!(chosen(&candidates, Some(A), 528), Some(A));
