@@ -8,10 +8,11 @@ const SHORT: &str = "duration = '2m'\n";
 
 #[test]
 fn check_describes_the_network_and_writes_nothing() {
-    let lab = Lab::at(&[(0.0, 1.0), (40.0, 1.0), (90.0, 1.0), (300.0, -2.0)], "");
+    let lab =
+        Lab::at(&[(0.0, 1.0), (40.0, 1.0), (90.0, 1.0), (300.0, -2.0)], "ids.detector = 'none'");
     let reply = lab.call("check scenario.toml --json");
     let bounds = json!({ "x": [0.0, 300.0], "y": [-2.0, 1.0] });
-    let wanted = json!({ "nodes": 4, "sinks": 1, "links": 2, "reachable": 3, "bounds": bounds });
+    let wanted = json!({ "nodes": 4, "sinks": 1, "links": 2, "reachable": 3, "bounds": bounds, "unheard_relays": null });
     assert_eq!(serde_json::from_str::<Value>(&reply.stdout).unwrap(), wanted);
     assert!(
         reply.status == Some(0) && reply.stderr.contains("cannot reach a sink"),

@@ -61,3 +61,31 @@ fn a_global_repair_rebuilds_the_graph_without_losing_readings() {
     assert!(repaired.get("radio.data_frames") > steady.get("radio.data_frames") + 180.0 * 6.0);
     assert!(repaired.get("traffic.pdr") > 0.995);
 }
+
+#[test]
+fn aodv_finds_a_line_hop_by_hop_and_the_nearer_of_two_sinks() {
+    let lab = Lab::line(8, &format!("{QUIET}routing.protocol = 'aodv'\ntraffic.stop = '59m'"));
+    let (one, two) = (lab.run(""), lab.run("--set field.sink_ids=[0,7]"));
+    assert_eq!((one.get("traffic.pdr"), one.get("traffic.mean_hops")), (1.0, 4.0));
+    assert!(two.get("traffic.pdr") == 1.0 && two.get("traffic.mean_hops") < 2.5);
+}
+
+#[test]
+fn aodv_delivers_97_percent_on_the_genetic_fuzzy_field() {
+    let lab = Lab::new("");
+    for seed in 1..=3 {
+        let run = lab.run_named("genetic-fuzzy", &format!("--seed {seed} --set attack=[]"));
+        assert_eq!(run.get("traffic.generated"), 10.0 * 19.0 * 60.0);
+        assert!(run.get("traffic.pdr") >= 0.97, "seed {seed}");
+    }
+}
+
+#[test]
+fn aodv_gives_up_on_a_destination_that_it_cannot_reach() {
+    let run = Lab::at(
+        &[(0.0, 0.0), (30.0, 0.0), (500.0, 0.0)],
+        &format!("{QUIET}routing.protocol = 'aodv'\ntraffic.stop = '59m'"),
+    )
+    .run("");
+    assert_eq!(run.get("traffic.lost.no_route"), run.node(2, "generated"));
+}

@@ -71,7 +71,7 @@ impl Attacker for Slanderer {
         cx.now + cx.random.around(self.settings.every)
     }
 
-    fn hear(&mut self, _: &mut AttackContext, frame: &Frame) {
+    fn study(&mut self, frame: &Frame) {
         let is_innocent = self.accomplices.binary_search(&frame.source).is_err();
         if is_innocent && self.victims.len() < MOST_VICTIMS && !self.victims.contains(&frame.source)
         {

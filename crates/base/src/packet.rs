@@ -139,6 +139,10 @@ impl Packet {
         Self { origin, hop_limit: u8::MAX, route, content }
     }
 
+    pub const fn is_for_a_sink(&self) -> bool {
+        matches!(self.route, Route::Bare | Route::Up { .. } | Route::To(Address::ROOT))
+    }
+
     pub const fn is_reading(&self) -> bool {
         matches!(self.content, Content::Reading { .. })
     }

@@ -193,6 +193,11 @@ fn blueprint(plan: &Plan) -> Result<Blueprint> {
     })
 }
 
+/// Half the routing's, so that the IDS is ready within a few minutes.
+pub(crate) fn ids_pace(plan: &Plan) -> u64 {
+    pace(plan.mac.wake_interval).div_ceil(2)
+}
+
 fn ids(program: &Motewatch, plan: &Plan, blueprint: &Blueprint) -> Result<Arc<System>> {
     let name = &plan.ids.detector;
     let kind = program.detectors.iter().find(|kind| kind.name == name);
@@ -205,8 +210,7 @@ fn ids(program: &Motewatch, plan: &Plan, blueprint: &Blueprint) -> Result<Arc<Sy
         is_shifting: plan.radio.is_erratic()
             || plan.motes.iter().any(|mote| mote.motion != Motion::Fixed),
         routes_on_demand: plan.routing.protocol == Protocol::Aodv,
-        // Half the routing's, so that the IDS is ready within a few minutes.
-        pace: pace(plan.mac.wake_interval).div_ceil(2),
+        pace: ids_pace(plan),
         sinks: plan.motes.iter().filter(|mote| mote.is_sink).map(|sink| sink.address).collect(),
     }))
 }

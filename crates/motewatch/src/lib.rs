@@ -8,6 +8,7 @@ mod built_in;
 mod capture;
 mod check;
 mod cli;
+mod coverage;
 mod folder;
 mod progress;
 mod report;

@@ -88,10 +88,9 @@ fn simulate(
         }
         error => error.into(),
     })?;
-    let mut radios: Vec<_> =
-        reports.iter().flat_map(|report| report.radios.iter().cloned()).collect();
-    radios.sort_unstable_by_key(|(radio, _)| radio.id);
-    Ok((scorekeeper.finish(&radios), reports))
+    let radios = reports.iter().flat_map(|report| report.radios.iter().cloned()).collect();
+
+    Ok((scorekeeper.finish(radios), reports))
 }
 
 /// `run.json`: what may differ between two runs of one scenario and seed.

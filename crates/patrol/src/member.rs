@@ -145,6 +145,13 @@ impl Member {
         if cx.now >= self.query_at {
             if isolation.wary {
                 isolation.review_links(cx, mail, census);
+                // The answer cannot come through a tunnel whose other end has been cut.
+                let parent = cx.parent.and_then(|parent| census.get(parent));
+                if let Some(parent) = parent
+                    .filter(|it| it.stranger && it.standing.is_none() && self.idle_queries >= 3)
+                {
+                    isolation.cut_link(cx, parent.address);
+                }
             }
             let doubtful =
                 census.iter().filter(|it| it.is_in_doubt() && (monitoring || it.stranger));

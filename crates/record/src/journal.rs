@@ -21,7 +21,7 @@ pub struct Batch {
     pub(crate) duplicates: u64,
     pub(crate) facts: Vec<Fact>,
     /// Empty unless the run is captured.
-    pub(crate) transmissions: Vec<Transmission>,
+    pub transmissions: Vec<Transmission>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -66,9 +66,10 @@ impl Scorekeeper {
         self.now = now;
     }
 
-    /// `radios` has, in id order, every radio's totals and what it had consumed when the network had
+    /// `radios` has every radio's totals and what it had consumed when the network had
     /// settled.
-    pub fn finish(mut self, radios: &[(RadioTotals, Consumption)]) -> Results {
+    pub fn finish(mut self, mut radios: Vec<(RadioTotals, Consumption)>) -> Results {
+        radios.sort_unstable_by_key(|(radio, _)| radio.id);
         let traffic = self.ledger.close();
         let motes = &radios[..self.roster.motes.len()];
         let outlook = |((totals, settled), mote): (&(RadioTotals, Consumption), &MoteEntry)| {
@@ -85,7 +86,7 @@ impl Scorekeeper {
         let attackers = self.court.scores(&self.roster, self.now, &self.ledger.destroyed_by);
         let named = || self.court.named.values();
         let mut digest = blake3::Hasher::new();
-        for (radio, _) in radios {
+        for (radio, _) in &radios {
             digest.update(&radio.digest.to_le_bytes());
         }
         let summary = Summary {

@@ -37,14 +37,14 @@ impl Mote {
                     Passage::Duplicate => {
                         return out.extend(tag.map(|tag| Output::Note(Note::Duplicate(tag))));
                     }
-                    Passage::Clear if is_for_a_sink(&frame.packet) => self.backhaul.is_some(),
+                    Passage::Clear if frame.packet.is_for_a_sink() => self.backhaul.is_some(),
                     Passage::Clear => frame.packet.route == Route::To(self.transmitter.address),
                 }
             }
         };
         if has_arrived {
             out.extend(tag.map(|tag| Output::Note(Note::Delivered(tag, at))));
-            if is_for_a_sink(&frame.packet) {
+            if frame.packet.is_for_a_sink() {
                 self.hand_to_base(now, frame.packet, out);
             } else {
                 self.consume(now, &frame.packet, Some(rssi), out);
@@ -120,7 +120,7 @@ impl Mote {
         mut packet: Packet,
         out: &mut Vec<Output>,
     ) {
-        if is_for_a_sink(&packet) {
+        if packet.is_for_a_sink() {
             self.router.note_gateway(packet.origin, sink);
         }
         match &mut packet.route {
@@ -165,8 +165,4 @@ impl Mote {
         self.guard_due = now;
         self.run_guard(now, out, |guard, cx| guard.handle_letter(cx, packet.origin, back, letter));
     }
-}
-
-fn is_for_a_sink(packet: &Packet) -> bool {
-    matches!(packet.route, Route::Bare | Route::Up { .. } | Route::To(Address::ROOT))
 }

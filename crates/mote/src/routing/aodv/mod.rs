@@ -179,7 +179,7 @@ impl Aodv {
             (self.sequence, self.request_id) =
                 (self.sequence.wrapping_add(1), self.request_id.wrapping_add(1));
             let request = RouteRequest {
-                destination_only: self.destination_only,
+                destination_only: self.destination_only || aim == Aim::Refresh,
                 hop_count: 0,
                 id: self.request_id,
                 destination,
