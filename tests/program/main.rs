@@ -8,5 +8,7 @@ mod patrol;
 mod public_data;
 mod radio;
 mod routing;
+mod slurm;
 mod support;
+mod sweep;
 mod workers;

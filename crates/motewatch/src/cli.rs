@@ -19,6 +19,8 @@ pub(crate) enum Command {
     Run(RunOptions),
     /// Check a scenario and describe its network, without running it
     Check(CheckOptions),
+    /// Run a scenario over seeds and settings, and write tables and figures with 95% intervals
+    Sweep(crate::sweep::SweepOptions),
     /// Run one region of a run that `run --workers` coordinates
     #[command(hide = true)]
     Worker,
@@ -46,6 +48,9 @@ pub(crate) struct RunOptions {
     /// Overwrite the results that the folder holds
     #[arg(long)]
     pub(crate) force: bool,
+    /// Stop when standard input closes, as it does when the sweep that started this run ends
+    #[arg(long, hide = true)]
+    pub(crate) tethered: bool,
 }
 
 #[derive(Debug, Args)]

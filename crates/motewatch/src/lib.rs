@@ -12,6 +12,7 @@ mod folder;
 mod progress;
 mod report;
 mod run;
+mod sweep;
 
 use std::process::ExitCode;
 
@@ -45,7 +46,13 @@ impl Motewatch {
     /// Does what the process's arguments ask.
     pub fn main(self) -> ExitCode {
         let outcome = match Cli::parse().command {
-            Command::Run(options) => run::run(&self, &options),
+            Command::Run(options) => {
+                if options.tethered {
+                    sweep::exit_with_parent();
+                }
+                run::run(&self, &options)
+            }
+            Command::Sweep(options) => sweep::sweep(&self, &options),
             Command::Check(options) => check::check(&self, &options),
             Command::Worker => self.work(),
         };

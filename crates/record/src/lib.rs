@@ -15,7 +15,7 @@ mod windows;
 
 pub use capture::Capture;
 pub use journal::{Batch, Journal};
-pub use nodes::{NodeRow, write_nodes};
+pub use nodes::{NodeRow, as_text, write_nodes};
 pub use roster::{AttackerEntry, MoteEntry, Roster};
 pub use scorekeeper::{Results, Scorekeeper};
 pub use summary::{

@@ -32,7 +32,7 @@ pub fn write_nodes(rows: &[NodeRow], out: impl io::Write) -> io::Result<()> {
 }
 
 /// Keeps a user's text from being run as a formula by a spreadsheet.
-pub(crate) fn as_text(text: &str) -> String {
+pub fn as_text(text: &str) -> String {
     let is_formula =
         text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
     if is_formula { format!("'{text}") } else { text.to_owned() }

@@ -91,7 +91,7 @@ impl<'a> Document<'a> {
     }
 }
 
-fn syntax_error(error: &toml::de::Error, name: &str, text: &str) -> Error {
+pub(crate) fn syntax_error(error: &toml::de::Error, name: &str, text: &str) -> Error {
     let span = error.span().unwrap_or_default();
     let line = text.lines().nth(line_number(text, span.start) - 1).unwrap_or_default();
     let remedy = if error.message().contains("duplicate") {

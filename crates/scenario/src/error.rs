@@ -40,6 +40,19 @@ impl Error {
         self.at(Place::Argument(format!("--set {assignment}")))
     }
 
+    pub(crate) fn in_argument(self, argument: &str) -> Self {
+        self.at(Place::Argument(argument.into()))
+    }
+
+    pub(crate) fn is_in_override(&self, assignment: &str) -> bool {
+        matches!(self.place.as_deref(), Some(Place::Argument(at)) if *at == format!("--set {assignment}"))
+    }
+
+    /// Says under which circumstances the input is wrong.
+    pub(crate) fn when(self, circumstances: &str) -> Self {
+        Self { message: format!("{} (with {circumstances})", self.message), ..self }
+    }
+
     /// Points at the bytes `span` of `text`, as far as they lie on one line.
     pub(crate) fn in_text(self, file: &str, text: &str, span: Range<usize>) -> Self {
         let start = text.floor_char_boundary(span.start);

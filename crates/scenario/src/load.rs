@@ -89,7 +89,7 @@ pub fn load(source: &Source, overrides: &[String], registry: &Registry) -> Resul
 
 impl Source {
     /// Its name in messages, and its text.
-    fn read(&self) -> Result<(String, Cow<'static, str>), Error> {
+    pub(crate) fn read(&self) -> Result<(String, Cow<'static, str>), Error> {
         match self {
             Self::BuiltIn { name, text } => Ok((name.to_string(), Cow::Borrowed(text))),
             Self::File(path) => {
@@ -101,7 +101,7 @@ impl Source {
         }
     }
 
-    fn folder(&self) -> Option<&Path> {
+    pub(crate) fn folder(&self) -> Option<&Path> {
         match self {
             Self::File(path) => path.parent(),
             Self::BuiltIn { .. } => None,

@@ -1,0 +1,72 @@
+//! A sweep as a Slurm job array, and a job that merges its shards.
+
+use std::io::Write;
+use std::path::{self, Path};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use motewatch_scenario::KEPT_STUDY;
+
+use super::SweepOptions;
+use crate::folder::Folder;
+
+/// Holds the scripts and their logs.
+pub(super) const FOLDER: &str = "slurm";
+
+pub(super) fn submit(program: &Path, shards: u16, options: &SweepOptions) -> Result<()> {
+    let out = path::absolute(&options.out)?;
+    let (program, study) = (quoted(program)?, quoted(&out.join(KEPT_STUDY))?);
+    let sweep = format!("exec {program} sweep {study} --out {}", quoted(&out)?);
+    let (last, jobs) = (shards - 1, options.jobs.unwrap_or(1));
+    let array_script = format!(
+        "#!/bin/sh\n\
+         #SBATCH --job-name=motewatch\n\
+         #SBATCH --array=0-{last}\n\
+         #SBATCH --cpus-per-task={jobs}\n\
+         #SBATCH --output=shard-%a.log\n\
+         {sweep} --jobs {jobs} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\"\n"
+    );
+    let merge_script = format!(
+        "#!/bin/sh\n\
+         #SBATCH --job-name=motewatch-merge\n\
+         #SBATCH --output=merge.log\n\
+         {sweep} --jobs 1 --merge\n"
+    );
+    let folder = Folder::claim(&out.join(FOLDER), &[], false)?;
+    folder.write("shards.sh", |out| out.write_all(array_script.as_bytes()))?;
+    folder.write("merge.sh", |out| out.write_all(merge_script.as_bytes()))?;
+
+    let array = sbatch(&folder, &options.sbatch, &["shards.sh"])?;
+    // After any ending, so that the merge reports failed runs and missing shards.
+    let merge =
+        sbatch(&folder, &options.sbatch, &[&format!("--dependency=afterany:{array}"), "merge.sh"])
+            .with_context(|| format!("job array {array} was submitted, but its merge was not"))?;
+    Ok(writeln!(
+        std::io::stdout(),
+        "Submitted job array {array} of {shards} shards, and job {merge} to merge them.\n\
+         Results will be in {}, and logs in {}",
+        options.out.display(),
+        options.out.join(FOLDER).display()
+    )?)
+}
+
+/// Submits a script, and gives the job's id.
+fn sbatch(folder: &Folder, users_options: &[String], arguments: &[&str]) -> Result<String> {
+    let scripts = folder.path().display();
+    let mut command = Command::new("sbatch");
+    command.current_dir(folder.path()).arg("--parsable").args(users_options).args(arguments);
+    let output = command.stdin(Stdio::null()).stderr(Stdio::inherit()).output();
+    let output =
+        output.with_context(|| format!("cannot run `sbatch` on the scripts in `{scripts}`"))?;
+    ensure!(output.status.success(), "`sbatch` refused a script in `{scripts}`");
+    // The id may be followed by a cluster's name.
+    let reply = String::from_utf8_lossy(&output.stdout);
+    let id = reply.lines().last().and_then(|line| line.split(';').next()).unwrap_or_default();
+    ensure!(id.parse::<u64>().is_ok(), "`sbatch` gave no job id, but `{}`", reply.trim());
+    Ok(id.to_owned())
+}
+
+fn quoted(path: &Path) -> Result<String> {
+    let text = path.to_str().with_context(|| format!("`{}` is not UTF-8", path.display()))?;
+    Ok(shlex::try_quote(text)?.into_owned())
+}

@@ -1,0 +1,213 @@
+//! A sweep's folder: whose it is, who may write to it now, and a record of each run that has ended.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Seek, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use motewatch_scenario::{KEPT_INPUTS, KEPT_STUDY, Kept};
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use super::{Run, published, slurm};
+use crate::BadInput;
+use crate::folder::Folder;
+
+/// Made before anything else, and locked while a process decides whether the folder is its own.
+const FINGERPRINT: &str = "sweep.fingerprint";
+/// Locked for as long as a process works in the folder.
+const LOCK: &str = "sweep.lock";
+const RECORDS: &str = "runs";
+const SCRATCH: &str = "unfinished";
+const SHARD_COUNT: &str = "shard-count";
+
+pub(super) struct Store {
+    folder: Folder,
+    records: Folder,
+    fingerprint: Fingerprint,
+    _lock: File,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Access {
+    Whole,
+    Merge,
+    /// Shards share the folder with each other, and with nothing else.
+    Shard {
+        count: usize,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Outcome {
+    /// With its `summary.json`.
+    Finished(serde_json::Value),
+    Failed(String),
+}
+
+/// All that a run's result depends on, apart from its point and seed.
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Fingerprint {
+    settings: String,
+    inputs: String,
+    program: String,
+}
+
+impl Store {
+    /// Takes `path` for the study, and keeps the study's files there.
+    pub(super) fn open(
+        path: &Path,
+        kept: &Kept,
+        program: String,
+        access: Access,
+        force: bool,
+    ) -> Result<Self> {
+        let (settings, inputs) = (kept.settings_hash.clone(), kept.inputs_hash.clone());
+        let fingerprint = Fingerprint { settings, inputs, program };
+        check_ownership(path, access)?;
+        let folder = Folder::claim(path, &[], false)?;
+        let mut claim = open_to_lock(&path.join(FINGERPRINT))?;
+        claim.lock().with_context(|| format!("cannot lock files in `{}`", path.display()))?;
+
+        let earlier = serde_json::from_str::<Fingerprint>(&io::read_to_string(&claim)?).ok();
+        if earlier.as_ref() != Some(&fingerprint) {
+            if let Some(earlier) = earlier.filter(|_| !force) {
+                bail!(BadInput(format!(
+                    "`{}` holds {}: choose another --out, or add --force to discard its results",
+                    path.display(),
+                    fingerprint.difference(&earlier)
+                )));
+            }
+            let _alone = lock(path, Access::Whole)?;
+            owned_names().try_for_each(|name| remove(&path.join(name)))?;
+            claim.set_len(0)?;
+            claim.rewind()?;
+            claim.write_all(&serde_json::to_vec(&fingerprint)?)?;
+            claim.sync_all()?;
+        }
+
+        let _lock = lock(path, access)?;
+        if fs::read(path.join(KEPT_STUDY)).ok().as_ref() != kept.files.get(KEPT_STUDY) {
+            // Tables of other seeds must not pass for this study's.
+            published().try_for_each(|name| folder.discard(name))?;
+        }
+        keep(path, kept)?;
+        let records = Folder::claim(&path.join(RECORDS), &[], false)?;
+        let store = Self { folder, records, fingerprint, _lock };
+        match access {
+            Access::Shard { count } => store.note_shard_count(count)?,
+            // What a killed sweep left. A run that outlived it may still hold a file here, which
+            // does no harm: only a living sweep makes records.
+            Access::Whole | Access::Merge => drop(remove(&store.records.path().join(SCRATCH))),
+        }
+        Ok(store)
+    }
+
+    pub(super) fn folder(&self) -> &Folder {
+        &self.folder
+    }
+
+    /// A new folder for one run's files, which is deleted when it is dropped.
+    pub(super) fn scratch(&self) -> Result<TempDir> {
+        let parent = self.records.path().join(SCRATCH);
+        let made = fs::create_dir_all(&parent).and_then(|()| TempDir::new_in(&parent));
+        made.with_context(|| format!("cannot make a folder in `{}`", parent.display()))
+    }
+
+    pub(super) fn record(&self, run: Run, outcome: &Outcome) -> Result<()> {
+        let record = (&self.fingerprint, outcome);
+        self.records.write(&record_name(run), |out| Ok(serde_json::to_writer(out, &record)?))
+    }
+
+    /// A record that a power cut has damaged, or that was copied from another study, counts as none.
+    pub(super) fn outcome(&self, run: Run) -> Option<Outcome> {
+        let bytes = fs::read(self.records.path().join(record_name(run))).ok()?;
+        let (fingerprint, outcome): (Fingerprint, _) = serde_json::from_slice(&bytes).ok()?;
+        (fingerprint == self.fingerprint).then_some(outcome)
+    }
+
+    /// Lets a merge say which shards are missing.
+    pub(super) fn note_shard_count(&self, count: usize) -> Result<()> {
+        self.records.write_json(SHARD_COUNT, &count)
+    }
+
+    pub(super) fn shard_count(&self) -> Option<usize> {
+        let bytes = fs::read(self.records.path().join(SHARD_COUNT)).ok()?;
+        serde_json::from_slice(&bytes).ok().filter(|&count| count > 0)
+    }
+}
+
+impl Fingerprint {
+    fn difference(&self, earlier: &Self) -> String {
+        if self.settings != earlier.settings {
+            format!("another study, with the settings in its {KEPT_STUDY}")
+        } else if self.inputs != earlier.inputs {
+            format!("a study of another scenario or layout, kept in its {KEPT_INPUTS} folder")
+        } else {
+            format!("runs of motewatch {}, and this is {}", earlier.program, self.program)
+        }
+    }
+}
+
+fn record_name(Run { point, seed }: Run) -> String {
+    format!("point-{point}-seed-{seed}.json")
+}
+
+fn owned_names() -> impl Iterator<Item = &'static str> {
+    [KEPT_STUDY, KEPT_INPUTS, RECORDS, slurm::FOLDER].into_iter().chain(published())
+}
+
+/// In a folder that no sweep has taken, a file with one of our names is the user's own.
+fn check_ownership(path: &Path, access: Access) -> Result<(), BadInput> {
+    let shown = path.display();
+    // Looked for first, as another shard may be filling the folder right now.
+    let in_the_way = owned_names().find(|name| path.join(name).exists());
+    match in_the_way {
+        _ if path.join(FINGERPRINT).exists() => Ok(()),
+        _ if access == Access::Merge => Err(BadInput(format!("`{shown}` holds no sweep to merge"))),
+        Some(name) => Err(BadInput(format!(
+            "the results would overwrite your `{name}` in `{shown}`: choose another --out"
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn open_to_lock(path: &Path) -> Result<File> {
+    let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
+    file.with_context(|| format!("cannot write `{}`", path.display()))
+}
+
+fn lock(path: &Path, access: Access) -> Result<File> {
+    let file = open_to_lock(&path.join(LOCK))?;
+    let attempt = match access {
+        Access::Shard { .. } => file.try_lock_shared(),
+        Access::Whole | Access::Merge => file.try_lock(),
+    };
+    match attempt {
+        Err(TryLockError::WouldBlock) => {
+            bail!("a sweep or a shard is still running in `{}`: wait for it", path.display())
+        }
+        attempt => attempt.with_context(|| format!("cannot lock files in `{}`", path.display()))?,
+    }
+    Ok(file)
+}
+
+fn keep(folder: &Path, kept: &Kept) -> Result<()> {
+    for (relative, bytes) in &kept.files {
+        // Other shards may be reading it.
+        if fs::read(folder.join(relative)).is_ok_and(|there| there == *bytes) {
+            continue;
+        }
+        let (parent, name) = relative.rsplit_once('/').unwrap_or(("", relative));
+        Folder::claim(&folder.join(parent), &[], false)?.write(name, |out| out.write_all(bytes))?;
+    }
+    Ok(())
+}
+
+fn remove(path: &Path) -> Result<()> {
+    match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed.with_context(|| format!("cannot remove `{}`", path.display())),
+    }
+}
