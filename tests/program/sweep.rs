@@ -148,6 +148,7 @@ fn layouts_are_kept_and_their_names_stay_text() {
 fn bad_input_is_refused_before_anything_is_written() {
     let lab = Lab::new(SMALL);
     lab.write("value.toml", "scenario = 'scenario.toml'\n[vary]\nids.patrols = [\n0.1,\n7]");
+    lab.write("name.toml", "seeds = 2\nscenario = 'dmeo'");
     lab.write("key.toml", "scenario = 'scenario.toml'\nseed = 2");
     lab.write("list.toml", "scenario = 'scenario.toml'\n[vary]\nids.patrols = 0.1");
     for (arguments, message) in [
@@ -161,6 +162,7 @@ fn bad_input_is_refused_before_anything_is_written() {
         ("scenario.toml --seeds 2 --merge", "no sweep"),
         ("scenario.toml", "--seeds"),
         ("value.toml --seeds 2", "value.toml:5"),
+        ("name.toml", "name.toml:2"),
         ("key.toml", "did you mean `seeds`"),
         ("list.toml", "list.toml:3"),
     ] {

@@ -51,6 +51,7 @@ pub(crate) fn sweep(program: &Motewatch, options: &SweepOptions) -> Result<()> {
             vary: &options.vary,
             set: &options.overrides.set,
         },
+        |name| matches!(built_in::source(name), Ok(Source::BuiltIn { .. })),
     )?;
     let source = built_in::source(&study.scenario)?;
     let jobs = match options.jobs {

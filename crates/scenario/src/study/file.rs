@@ -17,7 +17,11 @@ const KEYS: &[&str] = &["scenario", "seeds", "first_seed", "vary", "set", "copie
 type Value<'a> = Spanned<DeValue<'a>>;
 
 /// Fills in `study` if `source` is a study file, and leaves it alone if it is a scenario.
-pub(super) fn read(source: &Source, study: &mut Study) -> Result<(), Error> {
+pub(super) fn read(
+    source: &Source,
+    is_built_in: fn(&Path) -> bool,
+    study: &mut Study,
+) -> Result<(), Error> {
     let (name, text) = source.read()?;
     let root = DeTable::parse(&text).map_err(|error| syntax_error(&error, &name, &text))?;
     let root = root.get_ref();
@@ -37,10 +41,11 @@ pub(super) fn read(source: &Source, study: &mut Study) -> Result<(), Error> {
     let name = file.string(scenario)?;
     study.scenario = folder.join(name);
     if !study.scenario.is_file() {
-        // Only a bare word can be the name of a built-in scenario.
-        if name.contains(['.', '/', '\\']) {
+        if !is_built_in(Path::new(name)) {
             let error = Error::new(format!("there is no file `{}`", study.scenario.display()))
-                .remedy("give the path from the study file's folder, or a built-in name");
+                .remedy(
+                    "give the path from the study file's folder, or a built-in scenario's name",
+                );
             return Err(file.origin(scenario.span()).blame(error));
         }
         study.scenario = name.into();

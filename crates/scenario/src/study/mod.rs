@@ -61,7 +61,11 @@ enum Origin {
 
 impl Study {
     /// `source` is a study file, or a scenario.
-    pub fn new(source: &Source, options: StudyOptions) -> Result<Self, Error> {
+    pub fn new(
+        source: &Source,
+        options: StudyOptions,
+        is_built_in: fn(&Path) -> bool,
+    ) -> Result<Self, Error> {
         let mut study = Self {
             scenario: match source {
                 Source::File(path) => path.clone(),
@@ -72,7 +76,7 @@ impl Study {
             fixed: Vec::new(),
             files: BTreeMap::new(),
         };
-        file::read(source, &mut study)?;
+        file::read(source, is_built_in, &mut study)?;
         arguments::apply(options, &mut study)?;
         study.check_size()?;
         study.check_keys()?;
