@@ -12,6 +12,8 @@ mod public_data;
 mod public_layouts;
 mod radio;
 mod routing;
+mod slurm;
 mod support;
+mod sweep;
 mod topologies;
 mod workers;
