@@ -4,6 +4,8 @@ use motewatch_base::Address;
 use motewatch_mote::ids::{Neighbour, Standing};
 
 const CAPACITY: usize = 512;
+/// The number of frames that a margin is the mean of.
+const MEMORY: u8 = 8;
 
 /// Whether a link this good cannot be this long. Shadowing lets a faint signal come from afar.
 pub(crate) fn is_distant(map_hops: u8, margin: f32) -> bool {
@@ -42,6 +44,11 @@ impl Acquaintance {
         }
     }
 
+    /// Whether enough of its frames have been heard for fading to have averaged out of its margin.
+    pub(crate) const fn is_well_known(&self) -> bool {
+        self.samples == MEMORY
+    }
+
     /// Whether the base may yet have something new to say of it.
     pub(crate) const fn is_in_doubt(&self) -> bool {
         self.map_hops().is_none() && self.unregistered < 8
@@ -72,7 +79,7 @@ impl Census {
             }
         };
         let entry = &mut self.entries[index];
-        entry.samples = (entry.samples + 1).min(8);
+        entry.samples = (entry.samples + 1).min(MEMORY);
         entry.margin += (f32::from(margin) - entry.margin) / f32::from(entry.samples);
         Some(entry)
     }

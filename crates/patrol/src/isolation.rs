@@ -11,7 +11,7 @@ use crate::mail::{Mail, To, address_bytes, room};
 /// How often a notice is passed on by motes that have never heard its subject.
 const NOTICE_HOPS: u8 = 1;
 /// What it counts for against a stranger's link that it carries traffic.
-const USE_AS_PROOF_DB: f32 = 2.5;
+const USE_AS_PROOF_DB: f32 = 2.0;
 const NOTICE_SPREAD: Span = Span::secs(1);
 
 #[derive(Debug)]
@@ -72,7 +72,7 @@ impl Isolation {
     ) {
         for stranger in census.iter_mut().filter(|it| it.stranger) {
             let (address, is_client) = (stranger.address, stranger.is_client);
-            let is_used = is_client || cx.parent == Some(address);
+            let is_used = stranger.is_well_known() && (is_client || cx.parent == Some(address));
             let (far, margin) = if is_used {
                 (FAR_HOPS - 1, stranger.margin + USE_AS_PROOF_DB)
             } else {

@@ -34,7 +34,10 @@ impl Subject {
             return;
         }
         self.rank = claimed_rank(frame).or(self.rank);
-        let has_lost_route = matches!(frame.packet.content, Content::Aodv(AodvMessage::Error(_)));
+        let has_lost_route = match &frame.packet.content {
+            Content::Aodv(AodvMessage::Request(request)) => request.originator == frame.source,
+            content => matches!(content, Content::Aodv(AodvMessage::Error(_))),
+        };
         if has_lost_route || self.rank == Some(Rank::INFINITE) {
             self.watchdog.excuse();
         }
