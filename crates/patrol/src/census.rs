@@ -44,7 +44,7 @@ impl Acquaintance {
         }
     }
 
-    /// Whether enough of its frames have been heard for fading to have averaged out of its margin.
+    /// Whether the link has carried enough frames for its margin to be more than a lucky fade.
     pub(crate) const fn is_well_known(&self) -> bool {
         self.samples == MEMORY
     }
@@ -82,6 +82,13 @@ impl Census {
         entry.samples = (entry.samples + 1).min(MEMORY);
         entry.margin += (f32::from(margin) - entry.margin) / f32::from(entry.samples);
         Some(entry)
+    }
+
+    /// It has acknowledged a frame, which bears out what has been heard of the link.
+    pub(crate) fn confirm(&mut self, address: Address) {
+        if let Ok(index) = self.position(address) {
+            self.entries[index].samples = (self.entries[index].samples + 1).min(MEMORY);
+        }
     }
 
     /// A mote that `is_starting` is new for a good reason, and no stranger.

@@ -223,6 +223,7 @@ impl Guard for Member {
     }
 
     fn hear_own(&mut self, at: Time, frame: &Frame) {
+        self.office.census.confirm(frame.destination);
         if let Some(monitor) = self.post.as_mut().and_then(|post| post.monitor.as_mut()) {
             monitor.hear_own(at, frame);
         }

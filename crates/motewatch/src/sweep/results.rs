@@ -71,7 +71,15 @@ impl<'a> Results<'a> {
 }
 
 /// A summary's values by their dotted paths, without its arrays, and with scores over all attacks.
-fn cells(summary: Value) -> Vec<(String, Value)> {
+fn cells(mut summary: Value) -> Vec<(String, Value)> {
+    // A summary gives a mean over no readings as 0, which must not pass for a sample.
+    for (count, mean) in
+        [("generated", "pdr"), ("delivered", "mean_delay_ms"), ("delivered", "mean_hops")]
+    {
+        if summary["traffic"][count] == 0 {
+            summary["traffic"][mean] = Value::Null;
+        }
+    }
     let attackers = summary["detection"]["attackers"].as_array().map_or(&[][..], Vec::as_slice);
     let active = attackers.iter().filter(|attacker| attacker["active"] == true).count();
     let delays: Vec<_> = attackers.iter().filter_map(|it| it["delay_s"].as_f64()).collect();
