@@ -72,14 +72,32 @@ def compare(
     """Each simulator's medians on one field. They take turns, so a noisy spell affects them all."""
     runs: dict[str, list[Outcome]] = {name: [] for name in simulators}
     with TemporaryDirectory() as folder:
-        layout = Path(folder, "field.csv")
-        table, _ = measure([sys.executable, PEERS / "layout.py", str(nodes), f"--seed={seed}"])
-        layout.write_text(table)
+        layout = write_field(folder, nodes, seed)
         for repeat in range(1, repeats + 1):
             for name, run in simulators.items():
                 print(f"{nodes:,} motes, run {repeat} of {repeats}: {name}", file=sys.stderr)
                 runs[name].append(run(Workload(layout, READINGS_S), seed))
     return {name: medians(outcomes) for name, outcomes in runs.items()}
+
+
+def write_field(folder: str, nodes: int, seed: int) -> Path:
+    layout = Path(folder, "field.csv")
+    table, _ = measure([sys.executable, PEERS / "layout.py", str(nodes), f"--seed={seed}"])
+    layout.write_text(table)
+    return layout
+
+
+def compare_orchard(binary: Path, seed: int) -> str:
+    """A week of sleeping radios, RPL and patrols, against an hour of bare collection on ns-2."""
+    with TemporaryDirectory() as folder:
+        _, ours = measure(
+            [binary, "run", "orchard", f"--seed={seed}", "--out", Path(folder, "out")]
+        )
+        theirs = RIVALS[0].run(Workload(write_field(folder, 1_000, seed), 3_600), seed).usage
+    return (
+        f"A week of the orchard takes {ours.cpu_s:.1f} s of CPU. An hour of 1,000 motes on ns-2 "
+        f"takes {theirs.cpu_s:.1f} s, which is {theirs.cpu_s / ours.cpu_s:.1f} times as much."
+    )
 
 
 def medians(runs: list[Outcome]) -> Outcome:
@@ -132,6 +150,7 @@ def parse_arguments() -> argparse.Namespace:
         metavar="RATIO",
         help="fail unless the fastest peer takes this many times the CPU time, at every size",
     )
+    parser.add_argument("--orchard", action="store_true", help="also time a week of the orchard")
     args = parser.parse_args()
     if args.repeats < 1 or min(args.nodes) < 2:
         parser.error("--repeats must be at least 1, and --nodes at least 2")
@@ -143,8 +162,9 @@ def main() -> bool:
     for peer in RIVALS:
         print(f"preparing {peer.name}", file=sys.stderr)
         peer.prepare()
+    binary = args.binary or build_release()
     simulators: dict[str, Simulator] = {
-        MOTEWATCH: partial(run_motewatch, args.binary or build_release()),
+        MOTEWATCH: partial(run_motewatch, binary),
         **{peer.name: peer.run for peer in RIVALS},
     }
     fields = {nodes: compare(simulators, nodes, args.seed, args.repeats) for nodes in args.nodes}
@@ -152,6 +172,8 @@ def main() -> bool:
     nodes = min(fields, key=lambda size: lead(fields[size]))
     least = lead(fields[nodes])
     print(f"\nThe narrowest CPU ratio to the fastest peer is {least:.2f}, at {nodes:,} motes.")
+    if args.orchard:
+        print(compare_orchard(binary, args.seed))
     if args.require is not None and least < args.require:
         print(f"error: a ratio of {args.require:g} is required", file=sys.stderr)
         return False
