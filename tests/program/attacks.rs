@@ -183,3 +183,26 @@ fn attackers_can_be_placed_by_position_and_by_role() {
         assert_eq!(attackers.map(|node| node["role"].as_str()).collect::<Vec<_>>(), [role; 3]);
     }
 }
+
+#[test]
+fn an_on_off_attacker_keeps_to_its_rate() {
+    let lab = Lab::line(
+        3,
+        &format!(
+            "{QUIET}attack = [{{ kind = 'hello-flood', rate = 0.01, on = '1s', off = '1s' }}]"
+        ),
+    );
+    assert_near(lab.run("").get("detection.by_attack.hello-flood.hostile_acts"), 30.0, 5.0);
+}
+
+#[test]
+fn several_tunnels_do_not_pass_frames_round() {
+    let lab = Lab::new(
+        "duration = '12m'\nfield.nodes = 50\ntraffic.stop = '8m'\nids.detector = 'none'\nattack = [{ kind = 'wormhole', count = 3, start = '5m', drop = 0, delay = '300ms' }]",
+    );
+    let run = lab.run("--seed 2");
+    assert!(
+        run.get("detection.by_attack.wormhole.hostile_acts") < 4.0 * run.get("traffic.generated")
+    );
+    assert!(run.get("traffic.in_flight") == 0.0 && run.get("traffic.lost.false_ack") < 5.0);
+}

@@ -76,3 +76,51 @@ fn a_key_of_another_kind_of_fault_is_refused() {
         reply.stderr
     );
 }
+
+#[test]
+fn the_patrols_outlive_a_reboot_of_the_base() {
+    let lab = Lab::new(
+        "duration = '30m'\nfield.nodes = 80\nattack = [{ kind = 'sybil', start = '15m' }]",
+    );
+    let (steady, rebooted) = (
+        lab.run(""),
+        lab.run("--set fault.0.kind=reboot --set fault.0.nodes=[0] --set fault.0.at=5m"),
+    );
+    assert!(rebooted.get("patrol.migrations") > 0.6 * steady.get("patrol.migrations"));
+    assert_eq!(
+        [
+            rebooted.get("detection.by_attack.sybil.detected"),
+            rebooted.get("detection.honest_accused")
+        ],
+        [1.0, 0.0]
+    );
+}
+
+#[test]
+fn patrols_that_fail_are_replaced() {
+    let lab = Lab::new("field.nodes = 50");
+    let steady = lab.run("");
+    let patrols: Vec<_> = steady
+        .nodes
+        .iter()
+        .filter(|node| node["role"] == "patrol")
+        .map(|node| node["id"].as_str())
+        .collect();
+    let failing = lab.run(&format!(
+        "--set fault.0.kind=fail --set fault.0.at=10m --set fault.0.nodes=[{}]",
+        patrols[1..].join(",")
+    ));
+    assert!(failing.get("patrol.patrols") >= 9.0);
+    assert!(failing.get("radio.data_frames") < 1.5 * steady.get("radio.data_frames"));
+}
+
+#[test]
+fn a_rebooted_sink_rejoins_the_global_repairs() {
+    let lab = Lab::line(
+        6,
+        &format!(
+            "{QUIET}field.sink_ids = [0, 5]\nrouting.global_repair = '1m'\nfault = [{{ kind = 'reboot', nodes = [5] }}]"
+        ),
+    );
+    assert_near(lab.run("").get("traffic.mean_hops"), 1.5, 0.1);
+}

@@ -167,6 +167,7 @@ fn a_bad_cell_or_figure_is_refused_with_its_line() {
         ("id;x;y;battery\n0;0;0;\n1;1;0;18.720", "", "motes.csv:3"),
         ("id,x,y,battery (mAh)\n0,0,0,\n1,1,0,2500", "", "joules"),
         ("id,x,y,hardware\n0,0,0,\n\n1,1,0,telsob", "", "motes.csv:4"),
+        ("id,x,y\n0,0,0\n1,1,0", "[hardware.TelosB]\nsleep_ma = 1", "already hardware"),
         ("id,x,y\n0,0,0\n1,1,0", "[hardware.mine]\ntransmit = 3", "scenario.toml:3"),
         ("id,x,y\n0,0,0\n1,1,0", "[[motes]]\nnodes = [0]\npatrol = true", "scenario.toml:4"),
     ] {
@@ -175,4 +176,34 @@ fn a_bad_cell_or_figure_is_refused_with_its_line() {
         let reply = lab.call("check scenario.toml");
         assert!(reply.status == Some(2) && reply.stderr.contains(place), "{}", reply.stderr);
     }
+}
+
+#[test]
+fn frames_that_start_just_before_a_checkpoint_wake_radios_on_any_number_of_workers() {
+    let lab = Lab::new(
+        "duration = '4s'\nfield.nodes = 12\nmac.wake_interval = '10ms'\nrouting.protocol = 'static'\ntraffic.interval = '200ms'\nids.detector = 'none'",
+    );
+    for seed in 1..=6 {
+        for options in [
+            format!("--seed {seed}"),
+            format!("--seed {seed} --set stop_at_first_death=true --set mote.battery=0.03"),
+        ] {
+            assert_same(&lab.run(&options), &lab.run(&format!("{options} --workers 2")));
+        }
+    }
+}
+
+#[test]
+fn a_mote_that_a_fault_kills_is_not_the_worst() {
+    let run = Lab::line(3, "fault = [{ kind = 'fail', nodes = [2] }]").run("");
+    assert_eq!(
+        (&run.summary["energy"]["worst_mote"]["id"], run.nodes[2]["projected_days"].as_str()),
+        (&"1".into(), "")
+    );
+}
+
+#[test]
+fn hardware_that_restates_a_preset_draws_the_same() {
+    let lab = Lab::line(3, "[hardware.mine]\nlike = 'airtime'\nreceive_ma = 8");
+    assert_same(&lab.run("--set mote.hardware=mine"), &lab.run("--set mote.hardware=airtime"));
 }

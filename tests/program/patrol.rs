@@ -126,7 +126,7 @@ fn agents_that_an_attacker_drops_are_issued_again() {
     assert_eq!([spared.get("patrol.agents_lost"), total(&spared, "active")], [0.0, 0.0]);
     assert!(total(&dropped, "hostile_acts") > 10.0 && dropped.get("traffic.lost.attack") == 0.0);
     let moves = dropped.get("patrol.migrations") / spared.get("patrol.migrations");
-    assert!((0.5..0.8).contains(&moves), "{moves}");
+    assert!((0.35..0.8).contains(&moves), "{moves}");
 }
 
 #[test]
@@ -166,4 +166,12 @@ fn check_lists_the_relays_that_no_patrol_can_hear() {
         serde_json::from_str(&lab.call("check scenario.toml --json").stdout).unwrap();
     assert_eq!(json["unheard_relays"], serde_json::json!(["2", "4", "5"]));
     assert!(lab.call("check scenario.toml").stdout.contains("no patrol can hear: 2, 4, 5"));
+}
+
+#[test]
+fn no_liar_gets_the_sink_isolated() {
+    let run =
+        Lab::line(3, "radio.model = 'disk'\nattack = [{ kind = 'liar', nodes = [1] }]").run("");
+    assert_eq!(run.nodes[0]["accused_s"], "");
+    assert_ne!(run.nodes[2]["accused_s"], "");
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
-use motewatch_base::{Frame, Outgoing, RadioId, SendError, Span, Tag, Time};
+use motewatch_base::{Act, Frame, Outgoing, RadioId, SendError, Span, Tag, Time};
 use motewatch_mote::Input;
 use motewatch_radio::{Decoded, Listener, Payload, Relation, Transmission};
 use motewatch_record::Journal;
@@ -164,9 +164,12 @@ impl Listener for Switchboard {
         let rssi = how.rssi;
         let input = match (&transmission.payload, how.relation) {
             (&Payload::Ack { sequence, .. }, _) => Input::AckOverheard { sequence, rssi },
-            (Payload::Data(outgoing), Relation::Addressed) => {
-                Input::Received { frame: outgoing.frame.clone(), rssi, tag }
-            }
+            (Payload::Data(outgoing), Relation::Addressed) => Input::Received {
+                frame: outgoing.frame.clone(),
+                rssi,
+                tag,
+                is_replay: outgoing.act == Some(Act::Tunnelled),
+            },
             (Payload::Data(outgoing), _) if how.monitoring => {
                 Input::Overheard { frame: outgoing.frame.clone(), rssi }
             }

@@ -139,7 +139,8 @@ impl Company for Lockstep<'_> {
             self.opening = exchange(&mut region, self.peers).await?;
             self.rounds += 1;
         }
-        Ok(region)
+        // No radio decides anything before the next window, but frames may still start.
+        Ok(troupe.advance(region, horizon).await?)
     }
 
     async fn least(&mut self, own: Option<Span>) -> Result<Option<Span>, Error> {

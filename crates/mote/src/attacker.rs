@@ -7,7 +7,7 @@ use crate::routing::Advert;
 
 /// What a compromised mote does differently. It can act only while its attack is on.
 pub trait Attacker: Send {
-    /// Called when the attack comes on, and again at the time that it returns.
+    /// Called when the attack first comes on, and again from the time that it returns.
     fn handle_timers(&mut self, _cx: &mut AttackContext) -> Time {
         Time::NEVER
     }
@@ -108,13 +108,14 @@ pub struct Compromise {
     pub(crate) schedule: Schedule,
     pub(crate) random: Stream,
     pub(crate) forgeries: Vec<Outgoing>,
-    /// When the attacker next wants its timers handled; `None` while the attack is off.
-    pub(crate) due: Option<Time>,
+    /// When the attacker next wants its timers handled.
+    pub(crate) due: Time,
+    pub(crate) was_on: bool,
 }
 
 impl Compromise {
     pub fn new(attacker: Box<dyn Attacker>, schedule: Schedule, random: Stream) -> Self {
-        Self { attacker, schedule, random, forgeries: Vec::new(), due: None }
+        Self { attacker, schedule, random, forgeries: Vec::new(), due: Time::ZERO, was_on: false }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use motewatch_base::Address;
+use motewatch_base::{Address, Time};
 use serde::{Deserialize, Serialize};
 
 /// The longest that a monitor holds a window's observations for an agent, in windows.
@@ -27,6 +27,8 @@ pub enum Message {
         parent: Option<Address>,
         neighbours: Vec<Neighbour>,
     },
+    /// To all, from a base that started at this time, after the rest, and so knows nobody.
+    RollCall(Time),
     /// From the base.
     Appoint(Role),
     /// To the base: what does its map say of these addresses?

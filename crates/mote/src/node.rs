@@ -23,7 +23,13 @@ pub trait Node: Send {
 #[derive(Debug)]
 pub enum Input {
     /// A broadcast, or a frame for an address that the radio answers to.
-    Received { frame: Frame, rssi: Rssi, tag: Option<Tag> },
+    Received {
+        frame: Frame,
+        rssi: Rssi,
+        tag: Option<Tag>,
+        /// A tunnel has replayed it. Only for the use of other tunnels, whose owners may collude.
+        is_replay: bool,
+    },
     /// Someone else's frame, decoded while monitoring.
     Overheard { frame: Frame, rssi: Rssi },
     /// Someone else's ACK, decoded while monitoring.
@@ -80,7 +86,9 @@ pub enum Note {
     /// Discarded because an earlier copy has been here.
     Duplicate(Tag),
     /// A hostile act: a packet, of any kind, dropped on purpose.
-    Dropped,
+    Dropped {
+        is_reading: bool,
+    },
     /// A hostile act that takes no frame on the air.
     Acted,
     Ids(IdsEvent),

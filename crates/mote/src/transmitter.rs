@@ -60,21 +60,19 @@ impl Transmitter {
     ) -> Time {
         let Some(compromise) = &self.compromise else { return Time::NEVER };
         let (on, until) = compromise.schedule.state(now);
-        let before = compromise.due;
-        let due = match before {
-            Some(due) if on && now < due => Some(due),
-            _ => self.consult(now, router, |attacker, cx| attacker.handle_timers(cx)),
-        };
+        let due = (now >= compromise.due)
+            .then(|| self.consult(now, router, |it, cx| it.handle_timers(cx)));
         let Some(compromise) = &mut self.compromise else { return Time::NEVER };
-        compromise.due = due;
-        if before.is_some() != on {
+        compromise.due = due.flatten().unwrap_or(compromise.due);
+        let next = if on { compromise.due.min(until) } else { until };
+        if std::mem::replace(&mut compromise.was_on, on) != on {
             router.set_attacking(on);
             out.push(Output::AnswerTo(if on { compromise.attacker.aliases() } else { Vec::new() }));
         }
         for forgery in std::mem::take(&mut compromise.forgeries) {
             self.emit(now, forgery, out);
         }
-        due.map_or(until, |due| due.min(until))
+        next
     }
 
     #[inline]
@@ -132,6 +130,6 @@ impl Transmitter {
 
 /// An attacker has dropped a packet on purpose.
 pub fn note_drop(tag: Option<Tag>, out: &mut Vec<Output>) {
-    out.push(Output::Note(Note::Dropped));
+    out.push(Output::Note(Note::Dropped { is_reading: tag.is_some() }));
     Loss::Attack.note(tag, out);
 }

@@ -9,7 +9,7 @@ use motewatch_base::{Address, Purpose, RadioId, Time, mix};
 use motewatch_engine::World;
 use motewatch_mote::{Backhaul, Blueprint, Compromise, Fitting, Mote, Node, Protocol, pace};
 use motewatch_patrol::{NO_DETECTOR, System};
-use motewatch_radio::{Deployment, Identity, Motion, Propagation, Radio};
+use motewatch_radio::{Deployment, Identity, Propagation, Radio};
 use motewatch_record::{AttackerEntry, MoteEntry, Roster};
 use motewatch_scenario::{Plan, PlannedMote};
 
@@ -207,10 +207,15 @@ fn ids(program: &Motewatch, plan: &Plan, blueprint: &Blueprint) -> Result<Arc<Sy
         sensitivity: blueprint.sensitivity,
         base: blueprint.backhaul.base,
         roles: plan.motes.iter().filter_map(|mote| Some((mote.address, mote.role?))).collect(),
-        is_shifting: plan.radio.is_erratic()
-            || plan.motes.iter().any(|mote| mote.motion != Motion::Fixed),
+        is_mobile: plan.motes.iter().any(|mote| {
+            mote.motion.top_speed(mote.position) * plan.duration.as_secs()
+                > plan.radio.range.get() / 10.0
+        }),
+        is_erratic: plan.radio.is_erratic(),
         routes_on_demand: plan.routing.protocol == Protocol::Aodv,
         pace: ids_pace(plan),
-        sinks: plan.motes.iter().filter(|mote| mote.is_sink).map(|sink| sink.address).collect(),
+        sinks: Arc::new(
+            plan.motes.iter().filter(|mote| mote.is_sink).map(|sink| sink.address).collect(),
+        ),
     }))
 }

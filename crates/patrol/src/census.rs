@@ -110,11 +110,12 @@ impl Census {
         }
     }
 
-    /// Strongest first.
+    /// Strongest first, without the strangers.
     pub(crate) fn neighbours(&self) -> Vec<Neighbour> {
         let neighbour =
             |entry: &Acquaintance| Neighbour { address: entry.address, margin: entry.margin as i8 };
-        let mut neighbours: Vec<_> = self.entries.iter().map(neighbour).collect();
+        let mut neighbours: Vec<_> =
+            self.entries.iter().filter(|it| !it.stranger).map(neighbour).collect();
         neighbours.sort_by_key(|neighbour| std::cmp::Reverse(neighbour.margin));
         neighbours
     }

@@ -57,7 +57,10 @@ impl Limits {
         let flooding = row.hello_rate / self.hello_rate;
         // Through a tunnel, an honest mote seems to drop what the tunnel drops; and a faint one can
         // go unheard until its sequence number has gone all the way round.
-        let is_relay = row.map_hops.is_some() && !row.sink && !row.stranger && row.margin >= 0.0;
+        let is_relay = row.map_hops.is_some_and(|hops| hops <= 2)
+            && !row.sink
+            && !row.stranger
+            && row.margin >= 0.0;
         let misrouting = if is_relay {
             let silence =
                 if row.margin >= 3.0 { f32::from(row.unanswered) / self.unanswered } else { 0.0 };

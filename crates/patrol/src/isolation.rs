@@ -1,12 +1,16 @@
 //! A mote's isolation table, and the notices that spread it as far as it matters.
 
+use std::sync::Arc;
+
 use motewatch_base::{Address, Span};
 use motewatch_mote::ids::{Message, News, Subject};
 use motewatch_mote::{GuardContext, IdsEvent, Request, Way};
+use rustc_hash::FxHashSet;
 
 use crate::base::FAR_HOPS;
 use crate::census::{Census, is_distant};
 use crate::mail::{Mail, To, address_bytes, room};
+use crate::system::System;
 
 /// How often a notice is passed on by motes that have never heard its subject.
 const NOTICE_HOPS: u8 = 1;
@@ -17,6 +21,8 @@ const NOTICE_SPREAD: Span = Span::secs(1);
 #[derive(Debug)]
 pub(crate) struct Isolation {
     own: Address,
+    /// They are trusted, whatever is said of them.
+    sinks: Arc<FxHashSet<Address>>,
     /// Whether verdicts are acted on.
     obeying: bool,
     /// Oldest first.
@@ -30,8 +36,16 @@ pub(crate) struct Isolation {
 }
 
 impl Isolation {
-    pub(crate) const fn new(own: Address, obeying: bool) -> Self {
-        Self { own, obeying, addresses: Vec::new(), cut: Vec::new(), wary: false, outcast: false }
+    pub(crate) fn new(own: Address, system: &System) -> Self {
+        Self {
+            own,
+            sinks: system.sinks.clone(),
+            obeying: system.settings.isolate,
+            addresses: Vec::new(),
+            cut: Vec::new(),
+            wary: false,
+            outcast: false,
+        }
     }
 
     pub(crate) fn covers(&self, address: Address) -> bool {
@@ -40,7 +54,9 @@ impl Isolation {
 
     /// Returns whether it is news.
     pub(crate) fn isolate(&mut self, cx: &mut GuardContext, address: Address) -> bool {
-        let is_news = address != self.own && !self.addresses.contains(&address);
+        let is_news = address != self.own
+            && !self.sinks.contains(&address)
+            && !self.addresses.contains(&address);
         if is_news {
             self.addresses.push(address);
             self.enforce(cx, Subject::Address(address), address);

@@ -42,6 +42,8 @@ pub(crate) struct Member {
     bulletin_at: Time,
     /// It answers no beacon before this.
     welcome_at: Time,
+    /// When the base that it has registered with started.
+    base_started: Time,
     post: Option<Box<Post>>,
     base: Option<Box<Base>>,
 }
@@ -55,8 +57,7 @@ enum Stage {
 
 impl Member {
     pub(crate) fn new(system: Arc<System>, address: Address, random: Stream) -> Self {
-        let (isolation, mail) =
-            (Isolation::new(address, system.settings.isolate), Mail::new(system.pace, random));
+        let (isolation, mail) = (Isolation::new(address, &system), Mail::new(system.pace, random));
         Self {
             office: Office { address, census: Census::default(), isolation, mail },
             stage: Stage::Starting,
@@ -66,6 +67,7 @@ impl Member {
             idle_queries: 0,
             bulletin_at: Time::NEVER,
             welcome_at: Time::ZERO,
+            base_started: Time::ZERO,
             post: None,
             base: (address == system.base).then(Box::default),
             system,
@@ -91,13 +93,21 @@ impl Member {
                         To::NEIGHBOURS,
                         Message::Beacon,
                     );
+                    if self.base.is_some() && cx.now > Time::ZERO {
+                        self.base_started = cx.now;
+                        mail.post(
+                            cx.now + beacon_period * (beacon + 1),
+                            To::NEIGHBOURS,
+                            Message::RollCall(cx.now),
+                        );
+                    }
                 }
                 cx.now + beacon_period * (BEACONS + 1)
             }
             Stage::Greeting { until } if cx.now < until => until,
             Stage::Greeting { .. } if is_cut_off => cx.now + beacon_period,
             Stage::Greeting { .. } => {
-                census.closed = !self.system.is_shifting;
+                census.closed = !self.system.is_shifting();
                 let mut neighbours = census.neighbours();
                 neighbours.truncate(room(*address, &Way::ToBase) / (address_bytes(*address) + 1));
                 let at = cx.now + mail.random.within(registration_period);
@@ -230,6 +240,9 @@ impl Guard for Member {
     }
 
     fn handle_letter(&mut self, cx: &mut GuardContext, sender: Address, back: Way, letter: Letter) {
+        if let Some(base) = &mut self.base {
+            base.heard_from(cx.now, sender);
+        }
         let back = match back {
             _ if sender == self.system.base => To::BASE,
             Way::Down(mote) => To::Mote(mote),
@@ -249,6 +262,22 @@ impl Guard for Member {
                 }
             }
             Message::Welcome => census.greet(sender, false),
+            Message::RollCall(started) => {
+                if started > self.base_started {
+                    self.base_started = started;
+                    mail.post_within(
+                        cx.now,
+                        BEACON_PERIOD / 5,
+                        To::NEIGHBOURS,
+                        Message::RollCall(started),
+                    );
+                    if self.stage == Stage::Enrolled {
+                        (self.stage, self.haste) =
+                            (Stage::Greeting { until: cx.now + BEACON_PERIOD }, 1);
+                        self.take_role(cx, Role::Sensor);
+                    }
+                }
+            }
             Message::Appoint(role) => self.take_role(cx, role),
             Message::Answer(standings) => {
                 self.idle_queries = 0;

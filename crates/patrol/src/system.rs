@@ -18,12 +18,12 @@ pub struct System {
     pub sensitivity: Rssi,
     /// The sink that runs the base station.
     pub base: Address,
-    pub sinks: FxHashSet<Address>,
+    pub sinks: Arc<FxHashSet<Address>>,
     /// The motes whose role the base may not choose.
     pub roles: FxHashMap<Address, Role>,
-    /// Motes move, or links come and go whatever their strength, so a new neighbour is no sign of anything, and the base's map
-    /// is no guide to routes.
-    pub is_shifting: bool,
+    pub is_mobile: bool,
+    /// Links come and go whatever their strength.
+    pub is_erratic: bool,
     /// The routing protocol looks for a route only once there is something to send.
     pub routes_on_demand: bool,
     /// How many times slower than usual the timers run, for the sake of sleeping radios.
@@ -34,6 +34,11 @@ impl System {
     /// The IDS of the mote at `address`.
     pub fn guard(self: &Arc<Self>, address: Address, random: Stream) -> Box<dyn Guard> {
         Box::new(Member::new(self.clone(), address, random))
+    }
+
+    /// Whether a new neighbour is no sign of anything, and the base's map no guide to routes.
+    pub(crate) const fn is_shifting(&self) -> bool {
+        self.is_mobile || self.is_erratic
     }
 
     pub(crate) fn flags(&self, finding: &Finding) -> bool {

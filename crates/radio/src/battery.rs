@@ -265,6 +265,7 @@ impl Battery {
             uptime: dozing + listening,
             radio_on: listening + awake + (dozing - awake - starting).scaled(checking),
             died: self.died,
+            failed: self.died.is_some() && self.rest == Rest::Off,
         }
     }
 

@@ -70,6 +70,8 @@ pub struct Consumption {
     pub radio_on: Span,
     /// When its battery went flat, or it failed for good.
     pub died: Option<Time>,
+    /// It died with energy left.
+    pub failed: bool,
 }
 
 impl Consumption {

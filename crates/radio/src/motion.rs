@@ -16,8 +16,8 @@ pub enum Motion {
 }
 
 impl Motion {
-    /// In m/s.
-    pub(crate) fn top_speed(&self, start: Point) -> f64 {
+    /// In m/s. A jump makes it infinite.
+    pub fn top_speed(&self, start: Point) -> f64 {
         match self {
             Self::Fixed => 0.0,
             Self::Roaming { speed, .. } => *speed,
@@ -27,7 +27,6 @@ impl Motion {
                 .map(|(from, to)| {
                     libm::sqrt(from.1.distance_squared(to.1)) / (to.0 - from.0).as_secs()
                 })
-                .filter(|speed| speed.is_finite())
                 .fold(0.0, f64::max),
         }
     }
@@ -105,7 +104,7 @@ mod tests {
         ]);
         let mut walker = walker();
         let places = [5, 15, 20, 500].map(|time| walker.advance(&motion, second(time)).x);
-        assert_eq!((places, motion.top_speed(east(0.0))), ([0.0, 15.0, 99.0, 99.0], 3.0));
+        assert_eq!((places, motion.top_speed(east(0.0))), ([0.0, 15.0, 99.0, 99.0], f64::INFINITY));
     }
 
     #[test]

@@ -39,7 +39,7 @@ impl Places {
         let epoch = |speed| {
             Span::secs(1)
                 .scaled(STEP * deployment.radio.range.get() / speed)
-                .clamp(Span::millis(10), Span::secs(1))
+                .clamp(Span::millis(50), Span::secs(1))
         };
         Self {
             epoch: top_speed.map(epoch),

@@ -27,7 +27,8 @@ pub(crate) struct Court {
 
 #[derive(Clone, Debug, Default)]
 struct Record {
-    /// When its attack ends.
+    /// When its attack starts and ends.
+    from: Time,
     until: Time,
     acts: u64,
     first_act: Option<Time>,
@@ -50,7 +51,11 @@ impl Court {
         let attackers = || roster.attackers.iter();
         Self {
             records: attackers()
-                .map(|it| Record { until: it.schedule.stop, ..Record::default() })
+                .map(|it| Record {
+                    from: it.schedule.start,
+                    until: it.schedule.stop,
+                    ..Record::default()
+                })
                 .collect(),
             attacker_of: attackers()
                 .enumerate()
@@ -182,7 +187,7 @@ impl Court {
 
 impl Record {
     fn harm(&mut self, at: Time) {
-        if at <= self.until {
+        if (self.from..=self.until).contains(&at) {
             self.last_harm = Some(at);
         }
     }

@@ -47,7 +47,9 @@ pub(crate) enum What {
         sender: RadioId,
         monitoring: bool,
     },
-    Dropped,
+    Dropped {
+        is_reading: bool,
+    },
     /// An honest mote handed this attacker a reading.
     Entrusted,
     Ids(IdsEvent),
@@ -69,7 +71,7 @@ impl Journal {
                 self.batch.duplicates += 1;
                 self.trail(tag).copies -= 1;
             }
-            Note::Dropped => self.state(now, radio, What::Dropped),
+            Note::Dropped { is_reading } => self.state(now, radio, What::Dropped { is_reading }),
             Note::Acted => self.state(now, radio, What::Acted),
             Note::Ids(event) => self.state(now, radio, What::Ids(event)),
         }

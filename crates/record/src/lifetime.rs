@@ -13,7 +13,7 @@ const SECONDS_A_DAY: f64 = 86_400.0;
 pub(crate) struct Outlook {
     pub(crate) duty_cycle: f64,
     pub(crate) power_mw: f64,
-    /// From the start of the run to its death. None if it has mains power, or draws nothing.
+    /// From the start of the run to its death. None if it has mains power, draws nothing, or has failed.
     pub(crate) days: Option<f64>,
 }
 
@@ -38,7 +38,7 @@ impl Outlook {
                 .died
                 .map(Time::as_secs)
                 .or_else(projected)
-                .filter(|_| battery < Energy::MAINS)
+                .filter(|_| battery < Energy::MAINS && !used.failed)
                 .map(|it| it / SECONDS_A_DAY),
         }
     }

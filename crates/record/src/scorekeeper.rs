@@ -82,7 +82,8 @@ impl Scorekeeper {
             .zip(&outlooks)
             .map(|((totals, _), outlook)| self.node_row(totals, outlook))
             .collect();
-        let with_role = |role| nodes.iter().filter(|node| node.role == role).count();
+        let with_role =
+            |role| nodes.iter().filter(|node| node.role == role && node.died_s.is_none()).count();
         let attackers = self.court.scores(&self.roster, self.now, &self.ledger.destroyed_by);
         let named = || self.court.named.values();
         let mut digest = blake3::Hasher::new();
@@ -141,8 +142,12 @@ impl Scorekeeper {
                     self.windows.hostile_heard(at, radio, sender, source);
                 }
             }
-            What::Dropped => {
-                self.court.dropped(at, radio);
+            What::Dropped { is_reading } => {
+                if is_reading {
+                    self.court.dropped(at, radio)
+                } else {
+                    self.court.act(at, radio)
+                }
                 if let Some(address) = address {
                     self.windows.dropped(at, address);
                 }

@@ -142,7 +142,7 @@ pub struct PatrolCounts {
     pub migrations: u64,
     pub agents_lost: u64,
     pub max_agent_bytes: u32,
-    /// At the end of the run.
+    /// Alive at the end of the run.
     pub clusters: usize,
     pub patrols: usize,
 }

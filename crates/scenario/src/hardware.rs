@@ -22,13 +22,13 @@ impl Catalogue {
         document: &Document,
     ) -> Result<Self, Error> {
         let presets = DataSheet::presets();
-        let mut entries: Vec<_> =
+        let mut entries: Vec<(String, Hardware)> =
             presets.iter().map(|(name, sheet)| (name.to_string(), (*sheet).into())).collect();
         for (name, table) in tables {
             let key = format!("hardware.{name}");
-            if presets.iter().any(|(preset, _)| preset == name) {
-                let error = Error::new(format!("`{name}` is a preset"))
-                    .remedy(format!("choose another name, and add `like = \"{name}\"`"));
+            if entries.iter().any(|(known, _)| known.eq_ignore_ascii_case(name)) {
+                let error = Error::new(format!("there is already hardware called `{name}`"))
+                    .remedy("choose another name; `like` names the preset to start from");
                 return Err(document.blame(&[key], error));
             }
             let sheet = read_sheet(&key, table, document)?;
@@ -69,7 +69,9 @@ fn read_sheet(key: &str, table: &mut toml::Table, document: &Document) -> Result
         )
     })?;
     // Data sheets give one figure for both.
-    if let Some(receiving) = table.get("receive_ma").cloned() {
+    if let Some(receiving) =
+        table.get("receive_ma").filter(|_| sheet.listen_ma == sheet.receive_ma).cloned()
+    {
         table.entry("listen_ma").or_insert(receiving);
     }
     let as_table = |sheet| toml::Table::try_from(sheet).map_err(|why| Error::new(why.to_string()));

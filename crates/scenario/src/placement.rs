@@ -199,23 +199,24 @@ impl Draw<'_> {
     }
 
     fn suitable(&self, block: &Block) -> Pool {
-        const GRADES: usize = 5;
+        const GRADES: usize = 6;
         let relays = self.routes.filter(|_| block.placement == Placement::Relay);
         self.pool(|mote, depth| {
             let traffic = relays.map(|of| (of.sure_traffic[mote], of.likely_traffic[mote]));
             let grade = match traffic {
                 Some((BUSY.., _)) => 0,
-                Some((_, BUSY..)) => 1,
-                Some((_, 1.0..)) => 2,
-                Some((_, likely)) if likely > 0.0 => 3,
-                _ => 4,
+                Some((1.0.., _)) => 1,
+                Some((_, BUSY..)) => 2,
+                Some((_, 1.0..)) => 3,
+                Some((_, likely)) if likely > 0.0 => 4,
+                _ => 5,
             };
             let grade = match (block.placement.role(), self.motes[mote].role) {
                 (None, _) => grade,
                 (wanted, fixed) if wanted == fixed => 0,
                 (_, fixed) => 1 + usize::from(fixed.is_some()),
             };
-            GRADES * block.needs.least_depth.saturating_sub(depth) as usize + grade
+            if depth < block.needs.least_depth { GRADES + grade } else { grade }
         })
     }
 

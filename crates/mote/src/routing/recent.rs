@@ -1,6 +1,6 @@
 //! The packets that a relay passed on lately, by which it knows duplicates and loops.
 
-use motewatch_base::{Content, Packet, RplMessage, Span, Time, mix};
+use motewatch_base::{Content, Packet, Route, RplMessage, Span, Time, mix};
 
 use crate::routing::Passage;
 
@@ -51,5 +51,6 @@ fn fingerprint(packet: &Packet) -> u32 {
         Content::Rpl(_) | Content::Aodv(_) => 2 << 16,
         Content::Ids(bytes) => bytes.iter().fold(0, |hash, &byte| mix(hash, byte.into())),
     };
-    mix(packet.origin.0.into(), content) as u32
+    let destination = if let Route::To(address) = packet.route { address.0 } else { 0 };
+    mix(u64::from(packet.origin.0) << 32 | u64::from(destination), content) as u32
 }

@@ -136,7 +136,7 @@ impl Node for Mote {
             }
         }
         match input {
-            Input::Received { frame, rssi, tag } => {
+            Input::Received { frame, rssi, tag, .. } => {
                 self.receive(now, Arrival { at, frame, rssi, tag }, out)
             }
             Input::Wired { frame, .. } if self.backhaul.is_some() => {

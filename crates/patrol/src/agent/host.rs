@@ -12,7 +12,8 @@ use super::shipment::{Assembly, ship};
 use crate::mail::{Mail, To};
 
 const ORDERS_WAIT: Span = Span::secs(8);
-const LANDING_WAIT: Span = Span::secs(2);
+/// Longer than relays remember a packet, or they would take a second try for a duplicate.
+const LANDING_WAIT: Span = Span::secs(7);
 const SHIPPING_TRIES: u8 = 3;
 
 #[derive(Debug)]

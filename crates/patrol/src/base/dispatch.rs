@@ -11,7 +11,7 @@ use super::map::{Map, Place};
 /// if no patrol nearer is free, and never beyond the second figure.
 const USUAL_COST: u32 = 6;
 const FARTHEST_COST: u32 = 24;
-/// A patrol that could not be reached counts as visited this far in the future.
+/// A patrol that could not be reached is left alone for this long.
 const PENALTY: Span = Span::minutes(5);
 
 #[derive(Debug, Default)]
@@ -21,6 +21,8 @@ pub(super) struct Dispatcher {
     tickets: u32,
     /// Agents travel by way of the base, as the map's routes do not last.
     pub(super) through_base: bool,
+    /// The patrols that an agent has failed to reach or to leave, since it was last emptied.
+    pub(super) doubtful: Vec<Place>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -104,18 +106,19 @@ impl Dispatcher {
         tour.heard = now;
         let here = tour.stop.0;
         match tour.next.take_if(|_| stuck) {
-            Some(failed) => self.vacate(failed.to, agent, now + PENALTY),
+            Some(failed) => self.give_up(failed.to, agent, now),
             None => {
                 if let Some(leg) = &tour.next {
                     return leg.order.clone();
                 }
             }
         }
-        let Some((to, mut hops)) = self.next_patrol(map, here) else {
+        let Some((to, mut hops)) = self.next_patrol(now, map, here) else {
             self.occupy(here, agent, now);
             return Order::Stay;
         };
-        hops.truncate(if self.through_base { 0 } else { hops.len() - 1 });
+        // A move may have failed for a relay that the map does not know to be dead.
+        hops.truncate(if self.through_base || stuck { 0 } else { hops.len() - 1 });
         hops.reverse();
         self.vacate(here, agent, now);
         self.occupy(to, agent, now);
@@ -140,8 +143,8 @@ impl Dispatcher {
             let tour = &self.agents[agent as usize];
             if now >= tour.heard + patience {
                 let last = tour.next.as_ref().map_or(tour.stop.0, |leg| leg.to);
-                self.vacate(last, agent, now + PENALTY);
-                let to = self.next_patrol(map, last).map_or(last, |(to, _)| to);
+                self.give_up(last, agent, now);
+                let to = self.next_patrol(now, map, last).map_or(last, |(to, _)| to);
                 issues.push(self.issue(now, agent, to));
             }
         }
@@ -150,7 +153,12 @@ impl Dispatcher {
 
     /// The free patrol nearby that has waited longest, in another cluster if any has one, and the way
     /// back from it.
-    fn next_patrol(&self, map: &Map, from: Place) -> Option<(Place, Vec<motewatch_base::Address>)> {
+    fn next_patrol(
+        &self,
+        now: Time,
+        map: &Map,
+        from: Place,
+    ) -> Option<(Place, Vec<motewatch_base::Address>)> {
         let own_cluster = self.patrols.get(&from).map(|patrol| patrol.cluster);
         let mut search = map.routes_from(from);
         let mut best: Option<(bool, Time, Place)> = None;
@@ -160,7 +168,9 @@ impl Dispatcher {
             {
                 break;
             }
-            if let Some(patrol) = self.patrols.get(&place).filter(|patrol| patrol.agent.is_none()) {
+            if let Some(patrol) =
+                self.patrols.get(&place).filter(|it| it.agent.is_none() && it.visited <= now)
+            {
                 let candidate = (Some(patrol.cluster) == own_cluster, patrol.visited, place);
                 best = best.into_iter().chain([candidate]).min();
             }
@@ -183,6 +193,11 @@ impl Dispatcher {
         if let Some(patrol) = self.patrols.get_mut(&place) {
             (patrol.agent, patrol.visited) = (Some(agent), now);
         }
+    }
+
+    fn give_up(&mut self, place: Place, agent: u32, now: Time) {
+        self.vacate(place, agent, now + PENALTY);
+        self.doubtful.push(place);
     }
 
     fn vacate(&mut self, place: Place, agent: u32, visited: Time) {
@@ -239,7 +254,14 @@ mod tests {
         let (mut dispatcher, map, ticket) = dispatcher();
         let order = dispatcher.direct(second(1), &map, 0, ticket, false);
         assert_eq!(dispatcher.direct(second(2), &map, 0, ticket, false), order);
-        assert_eq!(destination(dispatcher.direct(second(3), &map, 0, ticket, true)).0, Address(8));
+        let Order::Move { new_ticket, hops } = dispatcher.direct(second(3), &map, 0, ticket, true)
+        else {
+            panic!()
+        };
+        assert_eq!(
+            (dispatcher.ends_of(new_ticket), hops, &dispatcher.doubtful[..]),
+            (Some((1, 8)), vec![], &[7][..])
+        );
         let (_, abandoned) = destination(order);
         assert_eq!(dispatcher.direct(second(4), &map, 0, abandoned, false), Order::Retire);
     }

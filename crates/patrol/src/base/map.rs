@@ -28,6 +28,8 @@ pub(super) struct Site {
     pub(super) is_registered: bool,
     pub(super) is_sink: bool,
     pub(super) is_isolated: bool,
+    /// It has not answered the base, which takes it for dead until it is heard from.
+    pub(super) is_silent: bool,
     pub(super) parent: Option<Place>,
     /// The links that both ends have reported, or that carried a registration, with their margins.
     pub(super) links: Vec<(Place, i8)>,
@@ -37,7 +39,7 @@ pub(super) struct Site {
 
 impl Site {
     pub(super) const fn is_usable(&self) -> bool {
-        self.is_registered && !self.is_isolated
+        self.is_registered && !self.is_isolated && !self.is_silent
     }
 }
 
@@ -128,6 +130,7 @@ impl Map {
                 is_registered: false,
                 is_sink: false,
                 is_isolated: false,
+                is_silent: false,
                 parent: None,
                 links: Vec::new(),
                 reported: Vec::new(),

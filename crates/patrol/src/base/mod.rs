@@ -4,6 +4,8 @@ mod clusters;
 mod dispatch;
 mod map;
 
+use std::collections::BTreeMap;
+
 use motewatch_base::{Address, Span, Time};
 use motewatch_mote::ids::{Message, Role, Standing};
 use motewatch_mote::{GuardContext, IdsEvent, Way};
@@ -25,6 +27,8 @@ const LONGEST_WAIT: Span = Span::secs(80);
 /// Appointments go out within this, and agents within as long again.
 const ROLL_OUT: Span = Span::secs(15);
 const TRIES: u8 = 8;
+/// Long enough for four tries of a letter.
+const PROBE_WAIT: Span = Span::secs(120);
 /// Greater distances on the map are all just "far".
 pub(crate) const FAR_HOPS: u8 = 5;
 
@@ -40,6 +44,8 @@ pub(crate) struct Base {
     roles: Vec<Role>,
     dispatcher: Dispatcher,
     roll_call_at: Option<Time>,
+    /// The patrols that have been asked for a sign of life, and by when.
+    probed: BTreeMap<Place, Time>,
 }
 
 impl Base {
@@ -77,7 +83,7 @@ impl Base {
                 office.mail.post(
                     now,
                     To::Mote(sender),
-                    Message::Answer(self.standings(asker, &addresses)),
+                    Message::Answer(self.standings(asker, &addresses, system.is_mobile)),
                 );
             }
             (Message::Report(address), Some(reporter)) => {
@@ -121,6 +127,7 @@ impl Base {
                 cx.note(IdsEvent::AgentLost);
                 self.send_agent(cx.now, system, mail, &issue);
             }
+            self.probe_patrols(cx.now, mail);
             self.roll_call_at = Some(cx.now + dwell);
         }
         self.pending
@@ -131,6 +138,16 @@ impl Base {
             .unwrap_or(Time::NEVER)
     }
 
+    /// Any letter shows that its sender is alive.
+    pub(crate) fn heard_from(&mut self, now: Time, mote: Address) {
+        if let Some(place) = self.map.place_of(mote) {
+            self.probed.remove(&place);
+            if std::mem::take(&mut self.map[place].is_silent) {
+                self.pending.get_or_insert((now + QUIET, now + LONGEST_WAIT));
+            }
+        }
+    }
+
     /// Takes turns between the routing protocol's way, which follows changes but can be led astray,
     /// and the map's, which can do neither. So a letter that is repeated tries both.
     pub(crate) fn way_to(&mut self, mote: Address) -> Way {
@@ -139,6 +156,33 @@ impl Base {
             self.map[place].letters_sent.is_multiple_of(2).then(|| self.way_by_map(place))?
         });
         by_map.unwrap_or(Way::Down(mote))
+    }
+
+    /// Asks doubtful patrols to confirm their appointment, and replaces those that do not.
+    fn probe_patrols(&mut self, now: Time, mail: &mut Mail) {
+        for place in self.dispatcher.doubtful.drain(..).filter(|&it| self.roles[it] == Role::Patrol)
+        {
+            self.probed.entry(place).or_insert_with(|| {
+                mail.insist(
+                    now,
+                    To::Mote(self.map[place].address),
+                    Message::Appoint(Role::Patrol),
+                    4,
+                );
+                now + PROBE_WAIT * mail.pace
+            });
+        }
+        for (place, _) in self.probed.extract_if(.., |_, due| *due <= now) {
+            (self.map[place].is_silent, self.roles[place]) = (true, Role::Sensor);
+            self.pending.get_or_insert((now, now));
+            // If it was only cut off, its receipt will bring it back.
+            mail.insist(
+                now,
+                To::Mote(self.map[place].address),
+                Message::Appoint(Role::Sensor),
+                u8::MAX,
+            );
+        }
     }
 
     fn way_by_map(&self, to: Place) -> Option<Way> {
@@ -153,7 +197,7 @@ impl Base {
     fn organise(&mut self, now: Time, system: &System, mail: &mut Mail) -> Vec<Issue> {
         let (map, settings) = (&self.map, &system.settings);
         self.organised_for = map.registered;
-        self.dispatcher.through_base = system.is_shifting;
+        self.dispatcher.through_base = system.is_shifting();
         let fixed: Vec<_> =
             map.places().map(|place| system.roles.get(&map[place].address).copied()).collect();
         self.heads = clusters::form(map, &fixed);
@@ -196,11 +240,20 @@ impl Base {
         ship(mail, at, system.base, &way, issue.ticket, &bytes);
     }
 
-    fn standings(&self, asker: Place, addresses: &[Address]) -> Vec<(Address, Standing)> {
+    fn standings(
+        &self,
+        asker: Place,
+        addresses: &[Address],
+        is_mobile: bool,
+    ) -> Vec<(Address, Standing)> {
         let mut search = self.map.hops_from(asker).take_while(|&(_, hops)| hops < FAR_HOPS.into());
         let mut found = FxHashMap::default();
         let mut standing = |address| {
             let Some(place) = self.map.place_of(address) else { return Standing::Unregistered };
+            // Where motes move, any may have become a neighbour.
+            if is_mobile {
+                found.insert(place, 1);
+            }
             while !found.contains_key(&place)
                 && let Some((reached, hops)) = search.next()
             {

@@ -104,7 +104,7 @@ impl Rpl {
             backhaul,
             parents: ParentTable::default(),
             repair_period: global_repair.unwrap_or_default(),
-            repair_at: global_repair.map_or(Time::NEVER, |period| now + period),
+            repair_at: global_repair.map_or(Time::NEVER, |_| now),
         }));
         self.trickle.reset(now, &mut self.random);
         Self { rank: Rank::ROOT, search_at: Time::NEVER, ..self }
@@ -310,8 +310,10 @@ impl Router for Rpl {
 
     fn poll_transmit(&mut self, now: Time) -> Option<Control> {
         if let Some(root) = self.root.as_mut().filter(|root| now >= root.repair_at) {
-            root.repair_at += root.repair_period;
-            self.version = (self.version + 1) % 128;
+            // By the clock, so that all sinks agree, even one that has rebooted.
+            let repairs = now.periods(root.repair_period);
+            root.repair_at = Time::after(root.repair_period * (repairs + 1));
+            self.version = (repairs % 128) as u8;
             self.trickle.reset(now, &mut self.random);
         }
         if self.trickle.poll(now, &mut self.random) {
