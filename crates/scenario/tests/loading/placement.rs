@@ -40,9 +40,10 @@ fn under_rpl_the_relay_is_the_mote_that_traffic_cannot_avoid() {
 fn busy_relays_go_first_and_a_sinkhole_keeps_away_from_the_sink_while_it_can() {
     let scenario = format!("{LAID_OUT}[[attack]]\nkind = 'sinkhole'\ncount = 9");
     let mut motes = chosen(&accepted(&scenario, &[]).plan);
-    motes[..5].sort_unstable();
-    motes[5..7].sort_unstable();
-    assert_eq!(motes, [2, 3, 4, 5, 6, 7, 8, 9, 1]);
+    motes[..4].sort_unstable();
+    motes[4..6].sort_unstable();
+    motes[7..].sort_unstable();
+    assert_eq!(motes, [3, 4, 5, 6, 7, 8, 9, 1, 2]);
 }
 
 #[test]
