@@ -69,11 +69,13 @@ pub enum IdsEvent {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ScoredRow {
     pub subject: Address,
     pub frames: u32,
-    /// From 0, innocent, to 1.
-    pub score: f32,
+    /// From 0, innocent, to 1; none if no agent came to judge it.
+    pub score: Option<f32>,
     pub flagged: bool,
+    /// Only if the run writes a data set.
+    pub features: Option<Vec<f32>>,
 }

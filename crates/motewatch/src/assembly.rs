@@ -8,7 +8,7 @@ use motewatch_attack::{Attack, Equipment, Implant};
 use motewatch_base::{Address, Purpose, RadioId, Time, mix};
 use motewatch_engine::World;
 use motewatch_mote::{Backhaul, Blueprint, Compromise, Fitting, Mote, Node, Protocol, pace};
-use motewatch_patrol::{NO_DETECTOR, System};
+use motewatch_patrol::{NO_DETECTOR, System, onlookers};
 use motewatch_radio::{Deployment, Identity, Motion, Propagation, Radio};
 use motewatch_record::{AttackerEntry, MoteEntry, Roster};
 use motewatch_scenario::{Plan, PlannedMote};
@@ -34,7 +34,8 @@ struct Attacker {
 }
 
 impl Assembly {
-    pub(crate) fn new(program: &Motewatch, plan: Plan) -> Result<Self> {
+    /// `for_dataset` puts the monitors' features on record, and has monitors even with no detector.
+    pub(crate) fn new(program: &Motewatch, plan: Plan, for_dataset: bool) -> Result<Self> {
         let radio = |mote: &PlannedMote| Radio {
             position: mote.position,
             motion: mote.motion.clone(),
@@ -69,8 +70,8 @@ impl Assembly {
             .collect();
         accomplices.sort_unstable();
         let blueprint = blueprint(&plan)?;
-        let ids = (plan.ids.detector != NO_DETECTOR)
-            .then(|| ids(program, &plan, &blueprint))
+        let ids = (plan.ids.detector != NO_DETECTOR || for_dataset)
+            .then(|| ids(program, &plan, &blueprint, for_dataset))
             .transpose()?;
         Ok(Self {
             plan,
@@ -193,12 +194,23 @@ fn blueprint(plan: &Plan) -> Result<Blueprint> {
     })
 }
 
-fn ids(program: &Motewatch, plan: &Plan, blueprint: &Blueprint) -> Result<Arc<System>> {
+fn ids(
+    program: &Motewatch,
+    plan: &Plan,
+    blueprint: &Blueprint,
+    records_features: bool,
+) -> Result<Arc<System>> {
     let name = &plan.ids.detector;
     let kind = program.detectors.iter().find(|kind| kind.name == name);
+    let (settings, detector) = if name == NO_DETECTOR {
+        onlookers(plan.ids.clone())
+    } else {
+        (plan.ids.clone(), (kind.with_context(|| format!("unknown detector `{name}`"))?.build)())
+    };
     Ok(Arc::new(System {
-        settings: plan.ids.clone(),
-        detector: (kind.with_context(|| format!("unknown detector `{name}`"))?.build)(),
+        settings,
+        detector,
+        records_features,
         sensitivity: blueprint.sensitivity,
         base: blueprint.backhaul.base,
         roles: plan.motes.iter().filter_map(|mote| Some((mote.address, mote.role?))).collect(),
@@ -207,6 +219,6 @@ fn ids(program: &Motewatch, plan: &Plan, blueprint: &Blueprint) -> Result<Arc<Sy
         routes_on_demand: plan.routing.protocol == Protocol::Aodv,
         // Half the routing's, so that the IDS is ready within a few minutes.
         pace: pace(plan.mac.wake_interval).div_ceil(2),
-        sinks: plan.motes.iter().filter(|mote| mote.is_sink).map(|sink| sink.address).collect(),
+        sinks: Arc::new(plan.motes.iter().filter(|it| it.is_sink).map(|it| it.address).collect()),
     }))
 }

@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 use motewatch_radio::MAX_REGIONS;
+use motewatch_record::Format;
 
 /// A testbed for intrusion detection in wireless sensor networks.
 #[derive(Debug, Parser)]
@@ -48,6 +50,9 @@ pub(crate) struct RunOptions {
     /// Also write capture.pcapng: every frame sent, for Wireshark
     #[arg(long)]
     pub(crate) pcap: bool,
+    /// Also write a labelled data set of what the monitors saw, and its card, dataset.md
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "csv", value_parser = dataset_format())]
+    pub(crate) dataset: Option<Format>,
     /// Overwrite the results that the folder holds
     #[arg(long)]
     pub(crate) force: bool,
@@ -69,4 +74,9 @@ pub(crate) struct Overrides {
     /// Change a scenario key, such as ids.detector=none or attack.0.count=3
     #[arg(long, value_name = "KEY=VALUE")]
     pub(crate) set: Vec<String>,
+}
+
+fn dataset_format() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(["csv", "parquet"])
+        .map(|name| if name == "csv" { Format::Csv } else { Format::Parquet })
 }

@@ -8,6 +8,7 @@ mod built_in;
 mod capture;
 mod check;
 mod cli;
+mod dataset;
 mod folder;
 mod progress;
 mod report;
@@ -74,8 +75,8 @@ impl Motewatch {
         let invitation = serde_json::from_reader(std::io::stdin().lock()).context(
             "a worker is started by `motewatch run --workers N`, which sends it its invitation",
         )?;
-        let build = move |(plan, capturing)| {
-            assembly::Assembly::new(&self, plan)
+        let build = move |(plan, capturing, for_dataset)| {
+            assembly::Assembly::new(&self, plan, for_dataset)
                 .map(|assembly| assembly.into_world(capturing))
                 .map_err(|error| error.to_string())
         };

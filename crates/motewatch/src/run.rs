@@ -13,6 +13,7 @@ use serde_json::json;
 use crate::assembly::Assembly;
 use crate::capture::{CAPTURE, CaptureFile};
 use crate::cli::RunOptions;
+use crate::dataset::{DATASET_FILES, DatasetFile};
 use crate::folder::Folder;
 use crate::progress::Progress;
 use crate::{Motewatch, report};
@@ -25,26 +26,38 @@ pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
     let folder = match &options.out {
         Some(path) => {
             let inputs = files.iter().map(|(name, _)| name.as_str());
-            let names: Vec<_> =
-                inputs.chain([CAPTURE, "nodes.csv", "run.json", "summary.json"]).collect();
+            let names: Vec<_> = inputs
+                .chain([CAPTURE, "curves.csv", "nodes.csv", "run.json", "summary.json"])
+                .chain(DATASET_FILES)
+                .collect();
             Folder::claim(path, &names, options.force)?
         }
         None => Folder::fresh(&options.scenario.file_stem().unwrap_or_default().to_string_lossy())?,
     };
 
-    let assembly = Assembly::new(program, plan)?;
+    let assembly = Assembly::new(program, plan, options.dataset.is_some())?;
     let mut capture =
         options.pcap.then(|| CaptureFile::create(&folder, assembly.roster())).transpose()?;
-    let (results, workers) = simulate(assembly, options.workers.into(), capture.as_mut())?;
+    let mut dataset = options
+        .dataset
+        .map(|format| DatasetFile::create(&folder, format, &assembly))
+        .transpose()?;
+    let (results, workers) =
+        simulate(assembly, options.workers.into(), capture.as_mut(), dataset.as_mut())?;
 
     folder.discard(CAPTURE)?;
+    DATASET_FILES.iter().try_for_each(|name| folder.discard(name))?;
     folder.write_json("run.json", &circumstances(started, &results, &workers))?;
     for (name, bytes) in &files {
         folder.write(name, |out| out.write_all(bytes))?;
     }
     folder.write("nodes.csv", |out| write_nodes(&results.nodes, out))?;
+    folder.write("curves.csv", |out| results.curves.write(out))?;
     folder.write_json("summary.json", &results.summary)?;
-    capture.map(|capture| capture.publish(&folder)).transpose()?;
+    // Neither one's failure may cost the other.
+    let captured = capture.map(|capture| capture.publish(&folder)).transpose();
+    dataset.map(|dataset| dataset.publish(&folder, &results.summary)).transpose()?;
+    captured?;
     let mut out = std::io::stdout().lock();
     report::print(&results.summary, &mut out)?;
     Ok(writeln!(out, "\nResults are in {}", folder.path().display())?)
@@ -54,15 +67,19 @@ fn simulate(
     assembly: Assembly,
     workers: usize,
     mut capture: Option<&mut CaptureFile>,
+    mut dataset: Option<&mut DatasetFile>,
 ) -> Result<(Results, Vec<WorkerReport>)> {
-    let capturing = capture.is_some();
+    let (capturing, for_dataset) = (capture.is_some(), dataset.is_some());
     let mut progress = Progress::new(assembly.plan.duration);
     let mut scorekeeper = Scorekeeper::new(assembly.roster());
     let observe = |Checkpoint { now, batches }| {
         if let Some(capture) = &mut capture {
             capture.absorb(&batches);
         }
-        scorekeeper.absorb(now, batches);
+        let examples = scorekeeper.absorb(now, batches);
+        if let Some(dataset) = &mut dataset {
+            dataset.absorb(&examples);
+        }
         progress.reach(now);
     };
     let outcome = if workers == 1 {
@@ -76,7 +93,12 @@ fn simulate(
             command.arg("worker");
             command
         };
-        motewatch_engine::coordinate(&(&assembly.plan, capturing), workers, launch, observe)
+        motewatch_engine::coordinate(
+            &(&assembly.plan, capturing, for_dataset),
+            workers,
+            launch,
+            observe,
+        )
     };
     let reports = outcome.map_err(|error| match error {
         motewatch_engine::Error::Panic(panic) => {

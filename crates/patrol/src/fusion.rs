@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::census::is_distant;
-use crate::detector::{Blame, Detector, Features, Finding};
+use crate::detector::{Blame, Detector, Finding};
+use crate::features::Features;
 
 pub(crate) struct Fusion;
 

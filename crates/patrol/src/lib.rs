@@ -8,18 +8,22 @@ mod agent;
 mod base;
 mod census;
 mod detector;
+mod features;
 mod fusion;
 mod isolation;
 mod mail;
 mod member;
 mod monitor;
+mod onlooker;
 mod post;
 mod settings;
 mod system;
 
 use std::sync::Arc;
 
-pub use detector::{Blame, Detector, DetectorKind, Features, Finding};
+pub use detector::{Blame, Detector, DetectorKind, Finding};
+pub use features::{Feature, Features};
+pub use onlooker::onlookers;
 pub use settings::{IdsSettings, Monitors, NO_DETECTOR};
 pub use system::System;
 

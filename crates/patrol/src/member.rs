@@ -201,7 +201,7 @@ impl Guard for Member {
         let Some(sender) = census.hear(frame.source, margin) else { return };
         sender.is_client |= frame.destination == *address;
         if let Some(monitor) = monitor {
-            monitor.hear(at, frame, !sender.stranger && !isolation.covers(frame.source));
+            monitor.hear(at, frame, margin, !sender.stranger && !isolation.covers(frame.source));
         }
     }
 

@@ -11,6 +11,7 @@ use crate::isolation::Isolation;
 use crate::mail::{Mail, To};
 
 use crate::monitor::{Monitor, Window};
+use crate::settings::NO_DETECTOR;
 use crate::system::System;
 
 /// A table look-up and the update of a few counters.
@@ -56,7 +57,9 @@ impl Post {
         if on != self.monitor.is_some() {
             cx.requests.push(Request::Watch(if on { Watch::Resting } else { Watch::Off }));
             (self.listening, self.listening_changes) = (false, Time::NEVER);
-            let fresh = on.then(|| Monitor::new(cx.now, system.settings.window, system.pace));
+            let fresh = on.then(|| {
+                Monitor::new(cx.now, system.settings.window, system.pace, system.sinks.clone())
+            });
             for window in
                 std::mem::replace(&mut self.monitor, fresh).into_iter().flat_map(|it| it.closed)
             {
@@ -132,10 +135,11 @@ impl Post {
         let Some(monitor) = &mut self.monitor else { return };
         let mut agent = self.host.agent();
         let current = cx.now.periods(system.settings.window);
+        let patience = if system.settings.detector == NO_DETECTOR { 0 } else { HELD_WINDOWS };
         while monitor
             .closed
             .front()
-            .is_some_and(|it| agent.is_some() || it.index + HELD_WINDOWS <= current)
+            .is_some_and(|it| agent.is_some() || it.index + patience <= current)
         {
             let Some(window) = monitor.closed.pop_front() else { break };
             let findings =
@@ -174,7 +178,7 @@ fn try_window(
     findings
 }
 
-/// Charges for a window's computing and puts its scores on record. A row with no finding scores 0.
+/// Charges for a window's computing and puts its scores on record.
 fn record(cx: &mut GuardContext, system: &System, window: &Window, findings: &[Finding]) {
     let frames: u64 = window.rows.iter().map(|row| u64::from(row.frames)).sum();
     let judging = findings.len() as u64 * system.detector.cycles_per_row();
@@ -182,8 +186,9 @@ fn record(cx: &mut GuardContext, system: &System, window: &Window, findings: &[F
     let row = |index: usize| ScoredRow {
         subject: window.subjects[index],
         frames: window.rows[index].frames,
-        score: findings.get(index).map_or(0.0, |finding| finding.score),
+        score: findings.get(index).map(|finding| finding.score),
         flagged: findings.get(index).is_some_and(|finding| system.flags(finding)),
+        features: system.records_features.then(|| window.rows[index].values()),
     };
     cx.note(IdsEvent::Scored {
         window: window.index,

@@ -18,7 +18,7 @@ pub struct System {
     pub sensitivity: Rssi,
     /// The sink that runs the base station.
     pub base: Address,
-    pub sinks: FxHashSet<Address>,
+    pub sinks: Arc<FxHashSet<Address>>,
     /// The motes whose role the base may not choose.
     pub roles: FxHashMap<Address, Role>,
     /// Motes move, or links come and go whatever their strength, so a new neighbour is no sign of anything, and the base's map
@@ -28,6 +28,8 @@ pub struct System {
     pub routes_on_demand: bool,
     /// How many times slower than usual the timers run, for the sake of sleeping radios.
     pub pace: u64,
+    /// Rows go on record with their features, for a data set.
+    pub records_features: bool,
 }
 
 impl System {

@@ -4,6 +4,8 @@
 //! [`Batch`]es to one [`Scorekeeper`], whose results do not depend on how the field was cut.
 
 mod capture;
+mod curves;
+mod dataset;
 mod detection;
 mod journal;
 mod lifetime;
@@ -15,11 +17,13 @@ mod summary;
 mod windows;
 
 pub use capture::Capture;
+pub use curves::Curves;
+pub use dataset::{Card, Column, Dataset, Example, Format, Table};
 pub use journal::{Batch, Journal};
 pub use nodes::{NodeRow, write_nodes};
 pub use roster::{AttackerEntry, MoteEntry, Roster};
 pub use scorekeeper::{Results, Scorekeeper};
 pub use summary::{
-    AttackScore, AttackerScore, Confusion, Detection, EnergyUse, PacketConfusion, PatrolCounts,
-    RadioCounts, Summary, Traffic, WorstMote,
+    Areas, AttackScore, AttackerScore, Confusion, Detection, EnergyUse, PacketConfusion,
+    PatrolCounts, RadioCounts, Summary, Traffic, WorstMote,
 };

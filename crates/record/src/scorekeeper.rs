@@ -7,6 +7,8 @@ use motewatch_mote::IdsEvent;
 use motewatch_mote::ids::Role;
 use motewatch_radio::{Consumption, RadioTotals};
 
+use crate::curves::{Curves, Rows};
+use crate::dataset::Example;
 use crate::detection::{Court, by_attack};
 use crate::journal::{Batch, Fact, What};
 use crate::lifetime::{Outlook, energy_use};
@@ -32,6 +34,7 @@ pub struct Scorekeeper {
 pub struct Results {
     pub summary: Summary,
     pub nodes: Vec<NodeRow>,
+    pub curves: Curves,
     /// How many agents went from one patrol to another.
     pub migrations: BTreeMap<(RadioId, RadioId), u64>,
 }
@@ -54,16 +57,19 @@ impl Scorekeeper {
         &self.roster
     }
 
-    /// Takes in every region's batch for the time up to `now`.
-    pub fn absorb(&mut self, now: Time, mut batches: Vec<Batch>) {
+    /// Takes in every region's batch for the time up to `now`. Returns the rows that came with
+    /// their features, labelled.
+    pub fn absorb(&mut self, now: Time, mut batches: Vec<Batch>) -> Vec<Example> {
         self.ledger.duplicates += batches.iter().map(|batch| batch.duplicates).sum::<u64>();
         self.ledger.merge(batches.iter_mut().flat_map(|batch| batch.trails.drain()));
         let mut facts: Vec<_> = batches.into_iter().flat_map(|batch| batch.facts).collect();
         // Stable, so each radio's own facts keep their order.
         facts.sort_by_key(|fact| (fact.at, fact.radio));
-        facts.into_iter().for_each(|fact| self.weigh(fact));
+        let mut examples = Vec::new();
+        facts.into_iter().for_each(|fact| self.weigh(fact, &mut examples));
         self.windows.prune(now);
         self.now = now;
+        examples
     }
 
     /// `radios` has, in id order, every radio's totals and what it had consumed when the network had
@@ -111,6 +117,9 @@ impl Scorekeeper {
                 collateral: named().filter(|mote| mote.as_collateral).count(),
                 windows: self.windows.rows,
                 packets: self.windows.packets(),
+                judged: self.windows.curves.areas(Rows::Judged),
+                unjudged_rows: self.windows.curves.unjudged(),
+                all_rows: self.windows.curves.areas(Rows::All),
                 attackers,
             },
             patrol: PatrolCounts {
@@ -119,10 +128,10 @@ impl Scorekeeper {
                 ..self.patrol
             },
         };
-        Results { summary, nodes, migrations: self.migrations }
+        Results { summary, nodes, curves: self.windows.curves, migrations: self.migrations }
     }
 
-    fn weigh(&mut self, Fact { at, radio, what }: Fact) {
+    fn weigh(&mut self, Fact { at, radio, what }: Fact, examples: &mut Vec<Example>) {
         let address = self.roster.motes.get(radio.index()).map(|mote| mote.address);
         match what {
             What::Acted => self.court.act(at, radio),
@@ -143,7 +152,7 @@ impl Scorekeeper {
             What::Dropped => {
                 self.court.dropped(at, radio);
                 if let Some(address) = address {
-                    self.windows.dropped(at, address);
+                    self.windows.dropped(at, radio, address);
                 }
             }
             What::Entrusted => self.court.entrusted(at, radio),
@@ -158,7 +167,13 @@ impl Scorekeeper {
             }
             What::Ids(IdsEvent::AgentLost) => self.patrol.agents_lost += 1,
             What::Ids(IdsEvent::Scored { window, rows }) => {
-                self.windows.score(radio, window, &rows)
+                for row in rows {
+                    let culprit = self.windows.score(radio, window, &row);
+                    if row.features.is_some() {
+                        let attacker = culprit.and_then(|it| self.court.attacker_of(it));
+                        examples.push(Example { monitor: radio, window, row, attacker });
+                    }
+                }
             }
         }
     }

@@ -77,7 +77,21 @@ pub struct Detection {
     pub collateral: usize,
     pub windows: Confusion,
     pub packets: PacketConfusion,
+    /// Over the rows that an agent judged.
+    #[serde(flatten)]
+    pub judged: Areas,
+    /// The rows that none did. `windows` counts them as not flagged.
+    pub unjudged_rows: u64,
+    /// With those ranked below every score.
+    pub all_rows: Areas,
     pub attackers: Vec<AttackerScore>,
+}
+
+/// Under the ROC and precision-recall curves; none unless there are both positive and negative rows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Areas {
+    pub roc_auc: Option<f64>,
+    pub average_precision: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -1,17 +1,23 @@
 //! A monitor's observation of its neighbours, summed up window by window.
 
+mod conduct;
+mod neighbourhood;
+mod routes;
 mod subject;
+#[cfg(test)]
+mod tests;
 mod watchdog;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use motewatch_base::{Address, Frame, Rank, Route, Span, Time};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::subject::{Subject, claimed_rank, reading_key};
 use self::watchdog::{PATIENCE, ReadingKey};
 use crate::census::Census;
-use crate::detector::Features;
+use crate::features::Features;
 
 /// From the end of a frame to the end of its ACK: the turnaround and 11 bytes.
 const ACK_DELAY: Span = Span::micros(192 + 352);
@@ -22,6 +28,7 @@ const RANK_FRESHNESS: Span = Span::millis(200);
 pub(crate) struct Monitor {
     length: Span,
     patience: Span,
+    sinks: Arc<FxHashSet<Address>>,
     /// When it next stops listening.
     pub(crate) listening_until: Time,
     /// The window being observed.
@@ -29,6 +36,8 @@ pub(crate) struct Monitor {
     subjects: FxHashMap<Address, Subject>,
     /// Those heard in the current window, in order of appearance.
     heard: Vec<Address>,
+    /// The last window that had any subjects, and those.
+    last_subjects: (u64, Vec<Address>),
     /// The last reading heard, which an ACK may confirm.
     offered: Option<Offer>,
     /// Windows that no agent has judged yet.
@@ -55,14 +64,16 @@ struct Offer {
 }
 
 impl Monitor {
-    pub(crate) fn new(now: Time, length: Span, pace: u64) -> Self {
+    pub(crate) fn new(now: Time, length: Span, pace: u64, sinks: Arc<FxHashSet<Address>>) -> Self {
         Self {
             length,
             patience: PATIENCE * pace,
+            sinks,
             listening_until: now,
             current: now.periods(length),
             subjects: FxHashMap::default(),
             heard: Vec::new(),
+            last_subjects: (0, Vec::new()),
             offered: None,
             closed: VecDeque::new(),
             relays: Vec::new(),
@@ -72,16 +83,22 @@ impl Monitor {
 
     /// A relay may rightly refuse a frame unless its sender is `trusted`.
     #[inline]
-    pub(crate) fn hear(&mut self, at: Time, frame: &Frame, trusted: bool) {
+    pub(crate) fn hear(&mut self, at: Time, frame: &Frame, margin: i16, trusted: bool) {
         let subject = self.subjects.entry(frame.source).or_default();
         if !std::mem::replace(&mut subject.has_row, true) {
             self.heard.push(frame.source);
         }
-        subject.hear(at, frame, self.patience);
+        subject.conduct.enter(self.current);
+        let offer = Offer::of(at, frame);
+        if subject.hear(at, frame, margin, self.patience)
+            && let Some(offer) = &offer
+        {
+            self.count(offer);
+        }
         if let Some(rank) = claimed_rank(frame) {
             self.check_claims(at, frame, rank);
         }
-        self.offered = Offer::of(at, frame).filter(|_| trusted);
+        self.offered = offer.filter(|_| trusted);
     }
 
     pub(crate) fn hear_ack(&mut self, at: Time, sequence: u8) {
@@ -94,6 +111,7 @@ impl Monitor {
 
     pub(crate) fn hear_own(&mut self, at: Time, frame: &Frame) {
         if let Some(offer) = Offer::of(at, frame) {
+            self.count(&offer);
             self.accept(offer);
         }
     }
@@ -114,11 +132,14 @@ impl Monitor {
             if let Some((subject, known)) = self.subjects.get_mut(&address).zip(census.get(address))
             {
                 subjects.push(address);
+                subject.conduct.enter(self.current);
                 rows.push(subject.close_window(known, ends, self.patience));
             }
         }
         if !rows.is_empty() {
-            self.closed.push_back(Window { index: self.current, subjects, rows });
+            let mut window = Window { index: self.current, subjects, rows };
+            self.compare_subjects(&mut window, census);
+            self.closed.push_back(window);
         }
         self.current = now.periods(self.length);
     }
@@ -134,6 +155,12 @@ impl Monitor {
         });
         if matches!(frame.packet.route, Route::Up { .. }) {
             self.claims.push_back((at, frame.source, frame.destination, rank));
+        }
+    }
+
+    fn count(&mut self, offer: &Offer) {
+        if let Some(relay) = self.subjects.get_mut(&offer.relay) {
+            relay.conduct.enter(self.current).offer();
         }
     }
 

@@ -3,16 +3,16 @@
 use motewatch_base::{AodvMessage, Content, Frame, Rank, Route, RplMessage, Span, Time};
 use motewatch_mote::ids::Standing;
 
+use super::conduct::Conduct;
 use super::watchdog::{ReadingKey, Watchdog};
 use crate::census::Acquaintance;
-use crate::detector::Features;
+use crate::features::Features;
 
 const HELLO_SMOOTHING: Span = Span::secs(10);
 
 #[derive(Debug, Default)]
 pub(super) struct Subject {
-    /// In the current window.
-    frames: u32,
+    pub(super) conduct: Conduct,
     pub(super) has_row: bool,
     sequence: Option<u8>,
     pub(super) watchdog: Watchdog,
@@ -27,11 +27,12 @@ pub(super) struct Subject {
 }
 
 impl Subject {
-    pub(super) fn hear(&mut self, at: Time, frame: &Frame, patience: Span) {
-        self.frames += 1;
+    /// Returns whether the frame is new, and not a retry.
+    pub(super) fn hear(&mut self, at: Time, frame: &Frame, margin: i16, patience: Span) -> bool {
         let previous = self.sequence.replace(frame.sequence);
+        self.conduct.hear(frame, margin, previous);
         if previous == Some(frame.sequence) {
-            return;
+            return false;
         }
         self.rank = claimed_rank(frame).or(self.rank);
         let has_lost_route = matches!(frame.packet.content, Content::Aodv(AodvMessage::Error(_)));
@@ -39,12 +40,15 @@ impl Subject {
             self.watchdog.excuse();
         }
         let missed = previous.map_or(u8::MAX, |previous| frame.sequence.wrapping_sub(previous) - 1);
-        self.watchdog.sent(
+        let held = self.watchdog.sent(
             at,
             missed,
             reading_key(frame).filter(|_| frame.packet.origin != frame.source),
             patience,
         );
+        if let Some(held) = held {
+            self.conduct.passed_on(held);
+        }
         if frame.is_broadcast()
             && matches!(
                 frame.packet.content,
@@ -56,6 +60,7 @@ impl Subject {
             (self.hello_rate, self.last_hello) = (self.hello_rate * decay + 1.0 / smoothing, at);
             self.peak_hello_rate = self.peak_hello_rate.max(self.hello_rate);
         }
+        true
     }
 
     /// An honest rank is wrong only until news of the parent's arrives, so one right rank clears it.
@@ -75,11 +80,12 @@ impl Subject {
         patience: Span,
     ) -> Features {
         let features = Features {
-            frames: std::mem::take(&mut self.frames),
             margin: known.margin,
             hello_rate: std::mem::take(&mut self.peak_hello_rate),
             watched: self.watchdog.watched,
             dropped: self.watchdog.dropped(),
+            drop_ratio: f32::from(self.watchdog.dropped())
+                / f32::from(self.watchdog.watched.max(1)),
             unanswered: self.watchdog.unanswered(ends, patience),
             rank_offences: self.rank_offences,
             stranger: known.stranger,
@@ -87,6 +93,7 @@ impl Subject {
             unregistered: known.unregistered,
             map_hops: known.map_hops(),
             sink: matches!(known.standing, Some(Standing::Registered { sink: true, .. })),
+            ..self.conduct.sum_up(known.margin)
         };
         (self.offended_in_window, self.has_row) = (false, false);
         features

@@ -43,18 +43,19 @@ impl Watchdog {
     }
 
     /// The relay has sent a new frame, after `missed` that were not heard. `reading` is one that it
-    /// forwards in it.
+    /// forwards in it; if it was seen to accept that, returns how long it has held it.
     pub(super) fn sent(
         &mut self,
         at: Time,
         missed: u8,
         reading: Option<ReadingKey>,
         patience: Span,
-    ) {
+    ) -> Option<Span> {
+        let mut held = None;
         if let Some(reading) = reading {
             self.unanswered.0 = 0;
             if let Some(index) = self.pending.iter().position(|(_, pending)| *pending == reading) {
-                self.pending.remove(index);
+                held = self.pending.remove(index).map(|(accepted, _)| at - accepted);
                 self.settle(false);
             } else {
                 self.remember(reading);
@@ -69,6 +70,7 @@ impl Watchdog {
                 self.settle(true);
             }
         }
+        held
     }
 
     /// The relay has said that it has no route, which explains what it holds.

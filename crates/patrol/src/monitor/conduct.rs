@@ -1,0 +1,153 @@
+//! What one address sends and is sent, window by window, beside what is usual for it.
+
+use motewatch_base::{AodvMessage, Content, Frame, Rank, Route, RplMessage, Span};
+
+use super::routes::Routes;
+use super::subject::claimed_rank;
+use crate::features::Features;
+
+const LONGEST_SILENCE: u64 = 16;
+const MOST_SINCE_FORWARDING: u8 = 32;
+
+#[derive(Debug, Default)]
+pub(super) struct Conduct {
+    tally: Tally,
+    pub(super) routes: Routes,
+    last_heard: Option<u64>,
+    since_forwarding: Option<u8>,
+    power: Habit<32>,
+    replies: Habit<8>,
+    originated: Habit<8>,
+    forwarded: Habit<8>,
+    offered: Habit<8>,
+    relay_load: Habit<8>,
+}
+
+/// One window's sums.
+#[derive(Debug, Default)]
+struct Tally {
+    window: u64,
+    counts: Features,
+    power: f32,
+    weakest_and_strongest: Option<(i16, i16)>,
+    held: Span,
+    passed_on: u32,
+}
+
+/// A mean that comes to weigh the last `MEMORY` samples most.
+#[derive(Debug, Default)]
+struct Habit<const MEMORY: u8> {
+    mean: f32,
+    samples: u8,
+}
+
+impl Conduct {
+    /// A subject that is only sent to has no row, so nothing else ends its window.
+    #[inline]
+    pub(super) fn enter(&mut self, window: u64) -> &mut Self {
+        if self.tally.window != window {
+            self.tally = Tally { window, ..Tally::default() };
+        }
+        self
+    }
+
+    /// `previous` is the sequence number of the last frame heard.
+    #[inline]
+    pub(super) fn hear(&mut self, frame: &Frame, margin: i16, previous: Option<u8>) {
+        let Tally { counts, power, weakest_and_strongest, .. } = &mut self.tally;
+        let (weakest, strongest) = weakest_and_strongest.unwrap_or((margin, margin));
+        *weakest_and_strongest = Some((weakest.min(margin), strongest.max(margin)));
+        *power += f32::from(margin);
+        counts.frames += 1;
+        if previous == Some(frame.sequence) {
+            counts.retries += 1;
+            counts.echoes += u32::from(frame.is_broadcast());
+            return;
+        }
+        counts.missed += previous.map_or(0, |it| u32::from(frame.sequence.wrapping_sub(it) - 1));
+        counts.broadcasts += u32::from(frame.is_broadcast());
+        counts.errors += u32::from(
+            claimed_rank(frame) == Some(Rank::INFINITE)
+                || matches!(frame.packet.route, Route::Up { rank_error: true, .. }),
+        );
+        *match frame.packet.content {
+            Content::Reading { .. } if frame.packet.origin == frame.source => {
+                self.since_forwarding =
+                    self.since_forwarding.map(|it| (it + 1).min(MOST_SINCE_FORWARDING));
+                &mut counts.originated
+            }
+            Content::Reading { .. } => {
+                self.since_forwarding = Some(0);
+                counts.hops_travelled = counts.hops_travelled.max(u8::MAX - frame.packet.hop_limit);
+                &mut counts.forwarded
+            }
+            Content::Rpl(RplMessage::Dis) | Content::Aodv(AodvMessage::Request(_)) => {
+                &mut counts.requests
+            }
+            Content::Rpl(RplMessage::Dio { .. }) | Content::Aodv(AodvMessage::Reply(_)) => {
+                &mut counts.replies
+            }
+            Content::Rpl(RplMessage::Dao { .. } | RplMessage::DaoAck { .. }) => {
+                &mut counts.route_reports
+            }
+            Content::Aodv(AodvMessage::Error(_)) => &mut counts.errors,
+            Content::Ids(_) => &mut counts.letters,
+        } += 1;
+        self.routes.hear(frame, counts);
+    }
+
+    pub(super) const fn offer(&mut self) {
+        self.tally.counts.offered += 1;
+    }
+
+    pub(super) fn passed_on(&mut self, held: Span) {
+        self.tally.held = self.tally.held + held;
+        self.tally.passed_on += 1;
+    }
+
+    /// Its part of the window's features. `margin` is the subject's usual one.
+    pub(super) fn sum_up(&mut self, margin: f32) -> Features {
+        let Tally { window, counts, power, weakest_and_strongest, held, passed_on } = self.tally;
+        let silence = self.last_heard.map_or(LONGEST_SILENCE, |last| window - last - 1);
+        let power = if counts.frames > 0 { power / counts.frames as f32 } else { margin };
+        let power_shift = if self.power.samples > 0 { power - self.power.mean } else { 0.0 };
+        if counts.frames > 0 {
+            self.last_heard = Some(window);
+            self.power.add(power);
+            self.replies.add(counts.replies as f32);
+            self.originated.add(counts.originated as f32);
+            self.forwarded.add(counts.forwarded as f32);
+            self.offered.add(counts.offered as f32);
+        }
+        if counts.forwarded > 0 {
+            self.relay_load.add(counts.forwarded as f32);
+        }
+        Features {
+            silence: silence.min(LONGEST_SILENCE) as u8,
+            power,
+            power_spread: weakest_and_strongest.map_or(0, |(low, high)| high - low).into(),
+            power_shift,
+            usual_replies: self.replies.mean,
+            usual_originated: self.originated.mean,
+            usual_forwarded: self.forwarded.mean,
+            usual_offered: self.offered.mean,
+            relay_load: self.relay_load.mean,
+            since_forwarding: self.since_forwarding,
+            forwarding_rate: match counts.offered {
+                0 => 1.0,
+                offered => counts.forwarded.min(offered) as f32 / offered as f32,
+            },
+            delay_ms: (passed_on > 0).then(|| (held.as_secs() * 1e3) as f32 / passed_on as f32),
+            hops: self.routes.hops,
+            hops_saved: self.routes.hops_saved,
+            ..counts
+        }
+    }
+}
+
+impl<const MEMORY: u8> Habit<MEMORY> {
+    fn add(&mut self, sample: f32) {
+        self.samples = (self.samples + 1).min(MEMORY);
+        self.mean += (sample - self.mean) / f32::from(self.samples);
+    }
+}
