@@ -3,6 +3,7 @@
 mod attacks;
 mod capture;
 mod command_line;
+mod dataset;
 mod exactness;
 mod patrol;
 mod public_data;

@@ -88,6 +88,17 @@ features! {
     relay_load: f32,
     /// Readings of its own since it last forwarded one, at most 32; -1 if it never has.
     since_forwarding: Option<u8>,
+    /// In how many of the last 16 windows in which it was heard, up to its last forwarding, it
+    /// forwarded.
+    relay_habit: u32,
+    /// Windows in which it was heard since it last forwarded, at most 32; -1 if it never has.
+    idle_windows: Option<u8>,
+    /// Readings offered to it since the last window in which it forwarded, at most 255.
+    offered_in_vain: u32,
+    /// Frames that it sent per window since it was last heard, going by its sequence numbers.
+    sending_rate: f32,
+    /// The running mean of `sending_rate` over four windows, as a share of that over 32.
+    sending_trend: f32,
     /// The forwarding rate: `forwarded` as a share of `offered`, at most 1; 1 if none was offered.
     forwarding_rate: f32,
     /// Of the last readings that it was seen to accept, at most 16: how many there were.
@@ -140,6 +151,11 @@ features! {
     neighbour_churn: u32,
     /// `hops` less the median of this window's subjects; 0 if it is unknown.
     hops_over_neighbours: f32,
+    /// Subjects of this window whose next hop it is.
+    clients: u32,
+    /// Motes that have left it for another next hop, less those that have come to it, since the
+    /// last window in which it forwarded.
+    deserters: f32,
     /// Other subjects whose `margin` is within 1 dB of its own, as those that share a radio are.
     twins: u32,
     /// Strangers within 1 dB of it, heard in any window, that the base does not know.

@@ -60,15 +60,15 @@ impl WindowScores {
         self.heard_frames += u64::from(self.just_heard.1.insert(sender));
     }
 
-    /// Returns the radio that makes the row positive, if any does. The subject's own drop comes
-    /// before the first hostile frame under its address.
+    /// Returns the radio that makes the row positive, if any does. What the monitor heard comes
+    /// first: a tunnel's replay of a far blackhole shows the tunnel, and nothing of the drops.
     pub(crate) fn score(
         &mut self,
         monitor: RadioId,
         window: u64,
         row: &ScoredRow,
     ) -> Option<RadioId> {
-        let culprit = [None, Some(monitor)]
+        let culprit = [Some(monitor), None]
             .into_iter()
             .find_map(|witness| self.positive.get(&(window, row.subject, witness)).copied());
         self.rows.count(culprit.is_some(), row.flagged, 1);

@@ -15,6 +15,13 @@ pub(super) struct Conduct {
     pub(super) routes: Routes,
     last_heard: Option<u64>,
     since_forwarding: Option<u8>,
+    /// A bit for each window up to its last forwarding, set if it forwarded then.
+    relayed: u16,
+    idle_windows: Option<u8>,
+    offered_in_vain: u8,
+    pub(super) deserters: i8,
+    recent_sending: Habit<4>,
+    usual_sending: Habit<32>,
     power: Habit<32>,
     replies: Habit<8>,
     originated: Habit<8>,
@@ -98,6 +105,7 @@ impl Conduct {
 
     pub(super) const fn offer(&mut self) {
         self.tally.counts.offered += 1;
+        self.offered_in_vain = self.offered_in_vain.saturating_add(1);
     }
 
     pub(super) fn passed_on(&mut self, held: Span) {
@@ -111,8 +119,12 @@ impl Conduct {
         let silence = self.last_heard.map_or(LONGEST_SILENCE, |last| window - last - 1);
         let power = if counts.frames > 0 { power / counts.frames as f32 } else { margin };
         let power_shift = if self.power.samples > 0 { power - self.power.mean } else { 0.0 };
+        let sent = counts.frames - counts.retries + counts.missed;
+        let sending_rate = sent as f32 / self.last_heard.map_or(1, |last| window - last) as f32;
         if counts.frames > 0 {
             self.last_heard = Some(window);
+            self.recent_sending.add(sending_rate);
+            self.usual_sending.add(sending_rate);
             self.power.add(power);
             self.replies.add(counts.replies as f32);
             self.originated.add(counts.originated as f32);
@@ -121,6 +133,11 @@ impl Conduct {
         }
         if counts.forwarded > 0 {
             self.relay_load.add(counts.forwarded as f32);
+            let gap = self.idle_windows.replace(0).unwrap_or(0);
+            self.relayed = self.relayed.unbounded_shl(u32::from(gap) + 1) | 1;
+            (self.offered_in_vain, self.deserters) = (0, 0);
+        } else if counts.frames > 0 {
+            self.idle_windows = self.idle_windows.map(|it| (it + 1).min(MOST_SINCE_FORWARDING));
         }
         Features {
             silence: silence.min(LONGEST_SILENCE) as u8,
@@ -133,6 +150,12 @@ impl Conduct {
             usual_offered: self.offered.mean,
             relay_load: self.relay_load.mean,
             since_forwarding: self.since_forwarding,
+            relay_habit: self.relayed.count_ones(),
+            idle_windows: self.idle_windows,
+            offered_in_vain: self.offered_in_vain.into(),
+            deserters: self.deserters.into(),
+            sending_rate,
+            sending_trend: self.recent_sending.mean / self.usual_sending.mean.max(f32::EPSILON),
             forwarding_rate: match counts.offered {
                 0 => 1.0,
                 offered => counts.forwarded.min(offered) as f32 / offered as f32,

@@ -89,10 +89,14 @@ impl Monitor {
             self.heard.push(frame.source);
         }
         subject.conduct.enter(self.current);
+        let next_hop = subject.conduct.routes.next_hop;
+        let is_new = subject.hear(at, frame, margin, self.patience);
+        let next_hops = [next_hop, subject.conduct.routes.next_hop];
+        if next_hops[0] != next_hops[1] {
+            self.count_move(next_hops);
+        }
         let offer = Offer::of(at, frame);
-        if subject.hear(at, frame, margin, self.patience)
-            && let Some(offer) = &offer
-        {
+        if let Some(offer) = offer.as_ref().filter(|_| is_new) {
             self.count(offer);
         }
         if let Some(rank) = claimed_rank(frame) {
@@ -161,6 +165,15 @@ impl Monitor {
     fn count(&mut self, offer: &Offer) {
         if let Some(relay) = self.subjects.get_mut(&offer.relay) {
             relay.conduct.enter(self.current).offer();
+        }
+    }
+
+    /// A mote has left the first of `next_hops` for the second.
+    fn count_move(&mut self, next_hops: [Option<Address>; 2]) {
+        for (next_hop, change) in next_hops.into_iter().zip([1, -1]) {
+            if let Some(relay) = next_hop.and_then(|it| self.subjects.get_mut(&it)) {
+                relay.conduct.deserters = relay.conduct.deserters.saturating_add(change);
+            }
         }
     }
 

@@ -26,7 +26,8 @@ impl Monitor {
         let margins: Vec<_> = rows.iter().map(|row| row.margin).collect();
         let strangers: Vec<_> = census.iter().filter(|it| it.stranger).collect();
         let routes_of = |address: Address| Some(&self.subjects.get(&address)?.conduct.routes);
-        for (row, &address) in rows.iter_mut().zip(&*subjects) {
+        let next_hops: Vec<_> = subjects.iter().map(|&it| routes_of(it)?.next_hop).collect();
+        for ((row, &address), &next_hop) in rows.iter_mut().zip(&*subjects).zip(&next_hops) {
             let margin = row.margin;
             let is_twin = |other: f32| (other - margin).abs() <= SAME_RADIO;
             let strange_twins = |is_wanted: fn(&Acquaintance) -> bool| {
@@ -34,10 +35,10 @@ impl Monitor {
                     strangers.iter().filter(|it| it.address != address && is_twin(it.margin));
                 twins.filter(|it| is_wanted(it)).count() as u32
             };
-            let next_hop = routes_of(address).and_then(|it| it.next_hop);
-            let next_hops = next_hop.and_then(routes_of).and_then(|it| it.hops);
+            let onward_hops = next_hop.and_then(routes_of).and_then(|it| it.hops);
             row.next_hop_is_sink = next_hop.map(|it| self.sinks.contains(&it));
-            row.hops_over_next = row.hops.zip(next_hops).map_or(1.0, |(own, next)| own - next);
+            row.hops_over_next = row.hops.zip(onward_hops).map_or(1.0, |(own, next)| own - next);
+            row.clients = next_hops.iter().filter(|&&it| it == Some(address)).count() as u32;
             row.neighbours = subjects.len() as u32;
             row.neighbour_churn = churn as u32;
             row.hops_over_neighbours = row.hops.map_or(0.0, |own| own - hops[hops.len() / 2]);

@@ -26,8 +26,9 @@ const META: [Column; 5] = [
 
 const LABEL: Column = Column {
     name: "label",
-    meaning: "An attack's kind if the subject dropped a packet on purpose in this window, or else \
-              if the monitor decoded a hostile frame under its address; otherwise `normal`.",
+    meaning: "The kind of attack that sent the first hostile frame which the monitor decoded under \
+              the subject's address in this window; with none, the subject's own kind if it \
+              dropped a packet on purpose in the window; otherwise `normal`.",
 };
 
 const READING_GUIDE: &str = "\
