@@ -156,7 +156,7 @@ fn the_roc_area_is_the_chance_that_a_positive_row_outscores_a_negative_one() {
         negative.iter().map(|&it| if it == score { 0.5 } else { f64::from(score > it) }).sum()
     };
     let chance = positive.iter().map(wins).sum::<f64>() / (positive.len() * negative.len()) as f64;
-    assert_near(run.get("detection.roc_auc"), chance, 1e-3);
+    assert_near(run.get("detection.roc_auc"), chance, 1e-9);
     let last = table(&lab, "curves.csv").into_iter().rfind(|it| it["rows"] == "judged").unwrap();
     assert_eq!(number(&last, "tp"), positive.len() as f64);
     assert_eq!(number(&last, "false_positive_rate"), 1.0);

@@ -95,6 +95,15 @@ features! {
     idle_windows: Option<u8>,
     /// Readings offered to it since the last window in which it forwarded, at most 255.
     offered_in_vain: u32,
+    /// Other motes' routed packets that it has passed on since it last forwarded a reading, at most
+    /// 255: a sign that they still send through it.
+    other_packets_passed: u8,
+    /// Windows in which it was heard since it last passed such a packet on, at most 32; -1 if it
+    /// never has.
+    other_packets_age: Option<u8>,
+    /// How much `hops` has grown since the last window in which it forwarded, which would explain
+    /// why motes have left it.
+    hops_since_forwarding: f32,
     /// Frames that it sent per window since it was last heard, going by its sequence numbers.
     sending_rate: f32,
     /// The running mean of `sending_rate` over four windows, as a share of that over 32.

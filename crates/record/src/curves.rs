@@ -2,18 +2,23 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::ops::AddAssign;
 
 use serde::Serialize;
 
 use crate::summary::Areas;
 
-/// Of a float's 23 bits of fraction, 10 tell bins apart.
-const IGNORED_BITS: u32 = 13;
+const MOST_BINS: usize = 1 << 16;
+/// `curves.csv` has a point whenever either rate has gone up by one part in this many.
+const STEPS: u64 = 1000;
 
-/// At most 258,049 bins, however long the run.
+/// Each score has a bin of its own until there are too many, and then neighbours merge. The bins
+/// depend on the scores alone, and not on their order.
 #[derive(Debug, Default)]
 pub struct Curves {
     bins: BTreeMap<u32, Bin>,
+    /// How many times the bins have doubled in width.
+    merges: u32,
     unjudged: Counts,
 }
 
@@ -40,17 +45,14 @@ pub(crate) enum Rows {
 
 impl Curves {
     pub(crate) fn count(&mut self, score: Option<f32>, is_positive: bool) {
-        let counts = match score {
-            None => &mut self.unjudged,
-            Some(score) => {
-                let score = if score > 0.0 { score.min(1.0) } else { 0.0 };
-                let empty = Bin { lowest_score: score, rows: Counts::default() };
-                let bin = self.bins.entry(bin_of(score)).or_insert(empty);
-                bin.lowest_score = bin.lowest_score.min(score);
-                &mut bin.rows
-            }
-        };
-        *if is_positive { &mut counts.positive } else { &mut counts.negative } += 1;
+        let rows = Counts { positive: is_positive.into(), negative: (!is_positive).into() };
+        let Some(score) = score else { return self.unjudged += rows };
+        let lowest_score = if score > 0.0 { score.min(1.0) } else { 0.0 };
+        self.add(Bin { lowest_score, rows });
+        while self.bins.len() > MOST_BINS {
+            self.merges += 1;
+            std::mem::take(&mut self.bins).into_values().for_each(|bin| self.add(bin));
+        }
     }
 
     pub(crate) const fn unjudged(&self) -> u64 {
@@ -82,7 +84,12 @@ impl Curves {
             let points = self.points(rows);
             let Some(&(_, all)) = points.last() else { continue };
             let share = |part: u64, whole: u64| (whole > 0).then(|| part as f64 / whole as f64);
-            for (threshold, flagged) in points {
+            let step = |(_, it): &(_, Counts)| {
+                [(it.positive, all.positive), (it.negative, all.negative)]
+                    .map(|(part, whole)| (part * STEPS).checked_div(whole))
+            };
+            for stretch in points.chunk_by(|a, b| step(a) == step(b)) {
+                let (threshold, flagged) = stretch[stretch.len() - 1];
                 let Counts { positive, negative } = flagged;
                 let (false_rate, recall) =
                     (share(negative, all.negative), share(positive, all.positive));
@@ -95,14 +102,20 @@ impl Curves {
         table.flush()
     }
 
+    fn add(&mut self, more: Bin) {
+        let empty = Bin { rows: Counts::default(), ..more };
+        let bin = self.bins.entry(place(more.lowest_score) >> self.merges).or_insert(empty);
+        bin.lowest_score = bin.lowest_score.min(more.lowest_score);
+        bin.rows += more.rows;
+    }
+
     /// Each threshold, from the highest, with the rows that reach it.
     fn points(&self, rows: Rows) -> Vec<(Option<f32>, Counts)> {
         let judged = self.bins.values().rev().map(|bin| (Some(bin.lowest_score), bin.rows));
         let unjudged = (rows == Rows::All && self.unjudged() > 0).then_some((None, self.unjudged));
         let mut flagged = Counts::default();
         let add = |(threshold, counts): (_, Counts)| {
-            flagged.positive += counts.positive;
-            flagged.negative += counts.negative;
+            flagged += counts;
             (threshold, flagged)
         };
         judged.chain(unjudged).map(add).collect()
@@ -115,10 +128,16 @@ impl Counts {
     }
 }
 
-/// Bins narrow towards 0 and 1, where a confident detector's scores crowd.
-fn bin_of(score: f32) -> u32 {
-    let from_end = |distance: f32| distance.to_bits() >> IGNORED_BITS;
-    if score < 0.5 { from_end(score) } else { u32::MAX - from_end(1.0 - score) }
+impl AddAssign for Counts {
+    fn add_assign(&mut self, more: Self) {
+        self.positive += more.positive;
+        self.negative += more.negative;
+    }
+}
+
+/// Grows with the score, and fastest near 0 and 1, where a confident detector's scores crowd.
+fn place(score: f32) -> u32 {
+    if score < 0.5 { score.to_bits() } else { u32::MAX - (1.0 - score).to_bits() }
 }
 
 #[cfg(test)]
@@ -142,11 +161,19 @@ mod tests {
     }
 
     #[test]
-    fn scores_near_either_end_stay_apart() {
-        for (low, high) in [(1e-12, 2e-12), (0.499_99, 0.5), (0.999_998, 0.999_999)] {
-            let curves = curves(&[(Some(low), false), (Some(high), true)]);
-            assert_eq!(curves.areas(Rows::Judged).roc_auc, Some(1.0), "{low}");
-        }
+    fn many_scores_share_few_bins_whatever_their_order() {
+        let mut rows: Vec<_> =
+            (0..300_000).map(|it| (Some(it as f32 / 3e5), it % 3 == 0)).collect();
+        let rising = curves(&rows);
+        rows.reverse();
+        let files = [&rising, &curves(&rows)].map(|curves| {
+            let mut file = Vec::new();
+            curves.write(&mut file).unwrap();
+            String::from_utf8(file).unwrap()
+        });
+        assert!(files[0] == files[1] && files[0].lines().count() <= 4003);
+        assert!(rising.bins.len() <= MOST_BINS);
+        assert!((rising.areas(Rows::Judged).roc_auc.unwrap() - 0.5).abs() < 1e-4);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use super::subject::claimed_rank;
 use crate::features::Features;
 
 const LONGEST_SILENCE: u64 = 16;
-const MOST_SINCE_FORWARDING: u8 = 32;
+const GREATEST_AGE: u8 = 32;
 
 #[derive(Debug, Default)]
 pub(super) struct Conduct {
@@ -19,6 +19,9 @@ pub(super) struct Conduct {
     relayed: u16,
     idle_windows: Option<u8>,
     offered_in_vain: u8,
+    other_packets_passed: u8,
+    other_packets_age: Option<u8>,
+    hops_at_forwarding: Option<f32>,
     pub(super) deserters: i8,
     recent_sending: Habit<4>,
     usual_sending: Habit<32>,
@@ -77,14 +80,18 @@ impl Conduct {
             claimed_rank(frame) == Some(Rank::INFINITE)
                 || matches!(frame.packet.route, Route::Up { rank_error: true, .. }),
         );
+        let is_routed = matches!(frame.packet.route, Route::Bare | Route::Up { .. } | Route::To(_));
+        if is_routed && frame.packet.origin != frame.source && !frame.packet.is_reading() {
+            self.other_packets_passed = self.other_packets_passed.saturating_add(1);
+            self.other_packets_age = Some(0);
+        }
         *match frame.packet.content {
             Content::Reading { .. } if frame.packet.origin == frame.source => {
-                self.since_forwarding =
-                    self.since_forwarding.map(|it| (it + 1).min(MOST_SINCE_FORWARDING));
+                grow(&mut self.since_forwarding);
                 &mut counts.originated
             }
             Content::Reading { .. } => {
-                self.since_forwarding = Some(0);
+                (self.since_forwarding, self.other_packets_passed) = (Some(0), 0);
                 counts.hops_travelled = counts.hops_travelled.max(u8::MAX - frame.packet.hop_limit);
                 &mut counts.forwarded
             }
@@ -109,7 +116,7 @@ impl Conduct {
     }
 
     pub(super) fn passed_on(&mut self, held: Span) {
-        self.tally.held = self.tally.held + held;
+        self.tally.held += held;
         self.tally.passed_on += 1;
     }
 
@@ -121,8 +128,10 @@ impl Conduct {
         let power_shift = if self.power.samples > 0 { power - self.power.mean } else { 0.0 };
         let sent = counts.frames - counts.retries + counts.missed;
         let sending_rate = sent as f32 / self.last_heard.map_or(1, |last| window - last) as f32;
+        let other_packets_age = self.other_packets_age;
         if counts.frames > 0 {
             self.last_heard = Some(window);
+            grow(&mut self.other_packets_age);
             self.recent_sending.add(sending_rate);
             self.usual_sending.add(sending_rate);
             self.power.add(power);
@@ -136,8 +145,9 @@ impl Conduct {
             let gap = self.idle_windows.replace(0).unwrap_or(0);
             self.relayed = self.relayed.unbounded_shl(u32::from(gap) + 1) | 1;
             (self.offered_in_vain, self.deserters) = (0, 0);
+            self.hops_at_forwarding = self.routes.hops;
         } else if counts.frames > 0 {
-            self.idle_windows = self.idle_windows.map(|it| (it + 1).min(MOST_SINCE_FORWARDING));
+            grow(&mut self.idle_windows);
         }
         Features {
             silence: silence.min(LONGEST_SILENCE) as u8,
@@ -153,6 +163,13 @@ impl Conduct {
             relay_habit: self.relayed.count_ones(),
             idle_windows: self.idle_windows,
             offered_in_vain: self.offered_in_vain.into(),
+            other_packets_passed: self.other_packets_passed,
+            other_packets_age,
+            hops_since_forwarding: self
+                .routes
+                .hops
+                .zip(self.hops_at_forwarding)
+                .map_or(0.0, |(now, then)| now - then),
             deserters: self.deserters.into(),
             sending_rate,
             sending_trend: self.recent_sending.mean / self.usual_sending.mean.max(f32::EPSILON),
@@ -166,6 +183,11 @@ impl Conduct {
             ..counts
         }
     }
+}
+
+/// Ages have a ceiling, or they would tell the time.
+fn grow(age: &mut Option<u8>) {
+    *age = age.map(|it| (it + 1).min(GREATEST_AGE));
 }
 
 impl<const MEMORY: u8> Habit<MEMORY> {

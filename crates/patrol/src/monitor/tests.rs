@@ -43,7 +43,7 @@ fn observe(addresses: [u32; 6], start: Time) -> Vec<Vec<Features>> {
         let mut at = start + WINDOW * round.into();
         for (source, destination, margin, packet) in air {
             let sequence = *sequences.entry(source).and_modify(|it| *it += 1).or_default();
-            at = at + Span::millis(5);
+            at += Span::millis(5);
             census.hear(source, margin);
             monitor.hear(at, &Frame { source, destination, sequence, packet }, margin, true);
             monitor.hear_ack(at + ACK_DELAY, sequence);
