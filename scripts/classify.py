@@ -106,8 +106,16 @@ def main() -> bool:
 
     # Most rows are normal, and a share of those teaches as much. The test keeps them all.
     train = train.drop(train[train["label"] == "normal"].sample(frac=0.75, random_state=0).index)
+    # The weights undo that, and the training fields' surplus of attackers that drop.
+    weights = {"normal": 4.0, "blackhole": 0.25, "sinkhole": 0.5}
     model = LGBMClassifier(
-        n_estimators=120, reg_lambda=10, colsample_bytree=0.5, n_jobs=1, random_state=0, verbose=-1
+        class_weight=weights,
+        n_estimators=120,
+        reg_lambda=10,
+        colsample_bytree=0.5,
+        n_jobs=1,
+        random_state=0,
+        verbose=-1,
     )
     model.fit(features(train), train["label"])
     predicted = model.predict(features(test))

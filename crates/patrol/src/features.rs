@@ -95,6 +95,9 @@ features! {
     idle_windows: Option<u8>,
     /// Readings offered to it since the last window in which it forwarded, at most 255.
     offered_in_vain: u32,
+    /// Windows in which it was heard since it was last offered a reading, at most 32; -1 if it
+    /// never was.
+    offer_age: Option<u8>,
     /// Other motes' routed packets that it has passed on since it last forwarded a reading, at most
     /// 255: a sign that they still send through it.
     other_packets_passed: u8,
@@ -133,10 +136,18 @@ features! {
     hop_change_percent: f32,
     /// How much shorter the route that it last claimed is than its first to that destination.
     hops_saved: f32,
+    /// The most by which its claim has fallen at one step since it last changed its next hop.
+    sudden_saving: f32,
+    /// How many times running it has claimed exactly the same length, at most 32.
+    steady_claims: u8,
+    /// How often it has changed its next hop since its claim last changed, at most 32.
+    unclaimed_moves: u8,
     /// How often its next hop to a destination changed.
     route_changes: u32,
     /// It last sent a packet on its way by handing it to a sink; -1 if it has sent none.
     next_hop_is_sink: Option<bool>,
+    /// The least `hops` that its next hop has ever claimed; -1 if that is unknown.
+    next_hop_least_hops: Option<f32>,
     /// `hops` less the last that its next hop claimed; 1 if either is unknown.
     hops_over_next: f32,
     /// In how many windows running it has claimed a rank no worse than its own next hop's.

@@ -19,6 +19,7 @@ pub(super) struct Conduct {
     relayed: u16,
     idle_windows: Option<u8>,
     offered_in_vain: u8,
+    offer_age: Option<u8>,
     other_packets_passed: u8,
     other_packets_age: Option<u8>,
     hops_at_forwarding: Option<f32>,
@@ -112,6 +113,7 @@ impl Conduct {
 
     pub(super) const fn offer(&mut self) {
         self.tally.counts.offered += 1;
+        self.offer_age = Some(0);
         self.offered_in_vain = self.offered_in_vain.saturating_add(1);
     }
 
@@ -128,10 +130,11 @@ impl Conduct {
         let power_shift = if self.power.samples > 0 { power - self.power.mean } else { 0.0 };
         let sent = counts.frames - counts.retries + counts.missed;
         let sending_rate = sent as f32 / self.last_heard.map_or(1, |last| window - last) as f32;
-        let other_packets_age = self.other_packets_age;
+        let Self { other_packets_age, offer_age, .. } = *self;
         if counts.frames > 0 {
             self.last_heard = Some(window);
             grow(&mut self.other_packets_age);
+            grow(&mut self.offer_age);
             self.recent_sending.add(sending_rate);
             self.usual_sending.add(sending_rate);
             self.power.add(power);
@@ -165,6 +168,7 @@ impl Conduct {
             offered_in_vain: self.offered_in_vain.into(),
             other_packets_passed: self.other_packets_passed,
             other_packets_age,
+            offer_age,
             hops_since_forwarding: self
                 .routes
                 .hops
@@ -180,6 +184,9 @@ impl Conduct {
             delay_ms: (passed_on > 0).then(|| (held.as_secs() * 1e3) as f32 / passed_on as f32),
             hops: self.routes.hops,
             hops_saved: self.routes.hops_saved,
+            sudden_saving: self.routes.sudden_saving,
+            steady_claims: self.routes.steady_claims,
+            unclaimed_moves: self.routes.unclaimed_moves,
             ..counts
         }
     }

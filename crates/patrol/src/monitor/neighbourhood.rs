@@ -36,6 +36,7 @@ impl Monitor {
                 twins.filter(|it| is_wanted(it)).count() as u32
             };
             let onward_hops = next_hop.and_then(routes_of).and_then(|it| it.hops);
+            row.next_hop_least_hops = next_hop.and_then(routes_of).and_then(|it| it.least_hops);
             row.next_hop_is_sink = next_hop.map(|it| self.sinks.contains(&it));
             row.hops_over_next = row.hops.zip(onward_hops).map_or(1.0, |(own, next)| own - next);
             row.clients = next_hops.iter().filter(|&&it| it == Some(address)).count() as u32;

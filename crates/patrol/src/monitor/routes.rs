@@ -6,6 +6,7 @@ use super::subject::claimed_rank;
 use crate::features::Features;
 
 const MOST_DESTINATIONS: usize = 8;
+const LONGEST_STREAK: u8 = 32;
 
 #[derive(Debug, Default)]
 pub(super) struct Routes {
@@ -15,6 +16,10 @@ pub(super) struct Routes {
     pub(super) hops: Option<f32>,
     pub(super) hops_saved: f32,
     pub(super) next_hop: Option<Address>,
+    pub(super) least_hops: Option<f32>,
+    pub(super) sudden_saving: f32,
+    pub(super) steady_claims: u8,
+    pub(super) unclaimed_moves: u8,
 }
 
 #[derive(Debug)]
@@ -38,6 +43,13 @@ impl Routes {
                 counts.hop_change_percent = counts.hop_change_percent.max(percent);
             }
             (self.hops, self.hops_saved) = (Some(hops), first - hops);
+            self.least_hops = Some(self.least_hops.map_or(hops, |least| least.min(hops)));
+            self.sudden_saving = self.sudden_saving.max(last - hops);
+            if hops == last {
+                self.steady_claims = (self.steady_claims + 1).min(LONGEST_STREAK);
+            } else {
+                (self.steady_claims, self.unclaimed_moves) = (0, 0);
+            }
         }
         let destination = match frame.packet.route {
             Route::Bare | Route::Up { .. } => Address::ROOT,
@@ -45,7 +57,11 @@ impl Routes {
             Route::Neighbour | Route::AllNeighbours | Route::Along { .. } => return,
         };
         let before = self.to(destination).next_hop.replace(frame.destination);
-        counts.route_changes += u32::from(before.is_some_and(|it| it != frame.destination));
+        if before.is_some_and(|it| it != frame.destination) {
+            counts.route_changes += 1;
+            self.sudden_saving = 0.0;
+            self.unclaimed_moves = (self.unclaimed_moves + 1).min(LONGEST_STREAK);
+        }
         self.next_hop = Some(frame.destination);
     }
 
