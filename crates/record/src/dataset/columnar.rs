@@ -127,7 +127,7 @@ mod tests {
         assert_eq!(reader.num_row_groups(), 2);
         assert_eq!(
             reader.into_iter().last().unwrap().unwrap().to_string(),
-            r#"{meta_run: 16384, meta_subject: "17", meta_score: null, margin: -1.5, label: "sybil"}"#
+            r#"{meta_run: 16384, meta_subject: "17", meta_score: null, margin: -1.5E0, label: "sybil"}"#
         );
     }
 }
