@@ -28,6 +28,8 @@ pub struct System {
     pub routes_on_demand: bool,
     /// How many times slower than usual the timers run, for the sake of sleeping radios.
     pub pace: u64,
+    /// Rows go on record with their features, for a data set.
+    pub records_features: bool,
 }
 
 impl System {
