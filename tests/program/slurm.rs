@@ -107,8 +107,9 @@ fn a_job_array_gives_the_bytes_of_a_local_sweep() {
     let (cluster, lab) = (Cluster::start(), Lab::new(SMALL));
     let awkward = "Ann's \"sweep\" $HOME `id` 100%;";
     let submit = |option: &str| {
-        let mut command =
-            lab.command(&format!("{GRID} --seeds 2 --slurm 3 --sbatch={option} --out"));
+        let mut command = lab.command(&format!(
+            "{GRID} --seeds 2 --dataset=parquet --slurm 3 --sbatch={option} --out"
+        ));
         Reply::from(cluster.enter(command.arg(awkward)).output().unwrap())
     };
     let refused = submit("--partition=absent");
@@ -123,6 +124,8 @@ fn a_job_array_gives_the_bytes_of_a_local_sweep() {
     );
     let log = fs::read_to_string(lab.path(awkward).join("slurm/merge.log")).unwrap();
     assert!(log.contains("Delivered"), "{log}");
-    expect(&lab, &format!("{GRID} --seeds 2 --out local"), 0, "");
+    expect(&lab, &format!("{GRID} --seeds 2 --dataset=parquet --out local"), 0, "");
     assert_eq!(published(&lab.path(awkward)), published(&lab.path("local")));
+    let dataset = |folder| fs::read(lab.path(folder).join("dataset.parquet")).unwrap();
+    assert!(dataset(awkward) == dataset("local"));
 }

@@ -282,3 +282,34 @@ mod processes {
         assert_eq!(rows(&lab, "out/summary.csv")[0]["failed"], "0");
     }
 }
+
+#[test]
+fn one_data_set_holds_every_run_however_the_sweep_was_done() {
+    let lab = Lab::new(SMALL);
+    let sweep = "sweep scenario.toml --vary ids.detector=none,fusion --seeds 2 --out";
+    expect(&lab, &format!("{sweep} whole --dataset"), 0, "");
+    let (mut joined, mut wanted) = (rows(&lab, "whole/dataset.csv"), Vec::new());
+    for run in rows(&lab, "whole/runs.csv") {
+        lab.run(&format!(
+            "--dataset --seed {} --set ids.detector={}",
+            run["seed"], run["ids.detector"]
+        ));
+        for mut row in rows(&lab, "out/dataset.csv") {
+            row.insert("meta_run".to_owned(), run["run"].clone());
+            wanted.push(row);
+        }
+    }
+    assert!(joined == wanted && joined.pop().unwrap()["meta_run"] == "3");
+    let card = fs::read_to_string(lab.path("whole/dataset.md")).unwrap();
+    assert!(card.contains(&format!("| All | {} |", wanted.len())), "{card}");
+
+    for shard in ["1/2", "0/2"] {
+        expect(&lab, &format!("{sweep} parts --dataset --shard {shard}"), 0, "");
+    }
+    fs::remove_file(lab.path("parts/runs/point-1-seed-1.csv")).unwrap();
+    expect(&lab, &format!("{sweep} parts --dataset --merge"), 1, "1 of 4 runs are missing");
+    expect(&lab, &format!("{sweep} parts"), 2, "runs made with --dataset");
+    expect(&lab, &format!("{sweep} parts --dataset"), 0, "3 already finished");
+    let bytes = |folder: &str| fs::read(lab.path(folder).join("dataset.csv")).unwrap();
+    assert!(bytes("parts") == bytes("whole"));
+}

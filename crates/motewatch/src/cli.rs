@@ -81,7 +81,7 @@ pub(crate) struct Overrides {
     pub(crate) set: Vec<String>,
 }
 
-fn dataset_format() -> impl TypedValueParser<Value = Format> {
+pub(crate) fn dataset_format() -> impl TypedValueParser<Value = Format> {
     PossibleValuesParser::new(["csv", "parquet"])
         .map(|name| if name == "csv" { Format::Csv } else { Format::Parquet })
 }

@@ -43,7 +43,7 @@ pub(crate) fn coverage(program: &Motewatch, plan: &Plan) -> Result<Coverage> {
     }
     let rehearsal =
         Plan { duration, stop_at_first_death: false, attackers: Vec::new(), ..plan.clone() };
-    let assembly = Assembly::new(program, rehearsal)?;
+    let assembly = Assembly::new(program, rehearsal, false)?;
     let (mut scorekeeper, mut relays) = (Scorekeeper::new(assembly.roster()), BTreeSet::new());
     let report =
         motewatch_engine::run_alone(&assembly.into_world(true), |Checkpoint { now, batches }| {

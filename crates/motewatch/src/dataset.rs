@@ -9,7 +9,7 @@ use motewatch_record::{Column, Dataset, Example, Format, Summary};
 use crate::assembly::Assembly;
 use crate::folder::{Draft, Folder};
 
-const CARD: &str = "dataset.md";
+pub(crate) const CARD: &str = "dataset.md";
 pub(crate) const DATASET_FILES: [&str; 3] =
     [Format::Csv.file_name(), Format::Parquet.file_name(), CARD];
 
@@ -67,6 +67,6 @@ impl DatasetFile {
     }
 }
 
-fn feature_columns() -> Vec<Column> {
+pub(crate) fn feature_columns() -> Vec<Column> {
     Features::COLUMNS.iter().map(|it| Column { name: it.name, meaning: it.meaning }).collect()
 }

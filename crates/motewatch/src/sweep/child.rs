@@ -27,12 +27,13 @@ pub(crate) fn exit_with_parent() {
 pub(super) struct Launcher {
     program: PathBuf,
     modified: SystemTime,
+    for_dataset: bool,
 }
 
 impl Launcher {
-    pub(super) fn new() -> Result<Self> {
+    pub(super) fn new(for_dataset: bool) -> Result<Self> {
         let program = std::env::current_exe().context("cannot find this program, to start runs")?;
-        Ok(Self { modified: modified(&program)?, program })
+        Ok(Self { modified: modified(&program)?, program, for_dataset })
     }
 
     pub(super) fn program(&self) -> &Path {
@@ -55,6 +56,7 @@ impl Launcher {
         let mut command = Command::new(&self.program);
         command.args(["run", "--tethered", "--workers", "1", "--seed", &run.seed.to_string()]);
         command.args(study.overrides(run.point).iter().map(|it| format!("--set={it}")));
+        command.args(self.for_dataset.then_some("--dataset"));
         command.arg("--out").arg(std::path::absolute(folder)?).arg("--").arg(&study.scenario);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
 

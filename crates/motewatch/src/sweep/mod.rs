@@ -5,6 +5,7 @@
 
 mod axes;
 mod child;
+mod dataset;
 mod figure;
 mod headlines;
 mod options;
@@ -30,7 +31,8 @@ use self::options::Shard;
 pub(crate) use self::options::SweepOptions;
 use self::pool::{Progress, in_parallel};
 use self::results::Results;
-use self::store::{Access, Outcome, Store};
+use self::store::{Access, Fingerprint, Outcome, Store};
+use crate::dataset::DATASET_FILES;
 use crate::{Motewatch, built_in};
 
 /// How many warnings, failures or shards a message lists.
@@ -62,13 +64,14 @@ pub(crate) fn sweep(program: &Motewatch, options: &SweepOptions) -> Result<()> {
 
     // The runs read copies, so that the user may edit the originals meanwhile.
     let kept = study.keep(&source, &options.out)?;
-    let launcher = Launcher::new()?;
+    let launcher = Launcher::new(options.dataset.is_some())?;
     let access = match options.shard {
         Some(Shard { count, .. }) => Access::Shard { count },
         None if options.merge => Access::Merge,
         None => Access::Whole,
     };
-    let store = Store::open(&options.out, &kept, launcher.build()?, access, options.force)?;
+    let fingerprint = Fingerprint::new(&kept, launcher.build()?, options.dataset.is_some());
+    let store = Store::open(&options.out, &kept, fingerprint, access, options.force)?;
     let study = &kept.study;
 
     if let Some(shards) = options.slurm {
@@ -89,6 +92,9 @@ pub(crate) fn sweep(program: &Motewatch, options: &SweepOptions) -> Result<()> {
     } else {
         let results = Results::gather(study, &store)?;
         publish(&results, &store)?;
+        if let Some(format) = options.dataset {
+            dataset::publish(study, &store, format)?;
+        }
         format!("{}\nResults are in {}", headlines::table(&results), options.out.display())
     };
     writeln!(std::io::stdout(), "{closing}")?;
@@ -153,7 +159,7 @@ fn complete(
         let run = left[index];
         let scratch = store.scratch()?;
         let outcome = launcher.run(study, run, scratch.path())?;
-        store.record(run, &outcome)?;
+        store.record(run, &outcome, scratch.path())?;
         let mut progress = progress.lock().expect("no thread panics while it shows progress");
         if let Outcome::Failed(why) = outcome {
             progress.say(&format!("failed: {}: {why}", study.describe(run.point, run.seed)));
@@ -193,10 +199,10 @@ fn publish(results: &Results, store: &Store) -> Result<()> {
     folder.write(tables::SUMMARY, |out| tables::write_summary(results, out))
 }
 
-/// The files that [`publish`] writes.
+/// The files that are made from the records.
 fn published() -> impl Iterator<Item = &'static str> {
     let tables = [tables::RUNS, tables::SUMMARY, tables::DIFFERENCES];
-    tables.into_iter().chain(HEADLINES.iter().map(|headline| headline.file))
+    tables.into_iter().chain(HEADLINES.iter().map(|headline| headline.file)).chain(DATASET_FILES)
 }
 
 fn report_failures(study: &Study, runs: &[Run], store: &Store) -> Result<()> {

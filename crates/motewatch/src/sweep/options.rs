@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::{Args, value_parser};
+use motewatch_record::Format;
 
-use crate::cli::Overrides;
+use crate::cli::{Overrides, dataset_format};
 
 const MOST_JOBS: i64 = 1_024;
 const MOST_SHARDS: u16 = 10_000;
@@ -28,6 +29,9 @@ pub(crate) struct SweepOptions {
     pub(super) vary: Vec<String>,
     #[command(flatten)]
     pub(super) overrides: Overrides,
+    /// Also write one labelled data set of all the runs, and its card, dataset.md
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "csv", value_parser = dataset_format())]
+    pub(super) dataset: Option<Format>,
     /// How many runs to have going at once [default: one per core; with --slurm, one per task]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MOST_JOBS))]
     pub(super) jobs: Option<u16>,

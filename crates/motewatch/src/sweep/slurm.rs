@@ -5,6 +5,7 @@ use std::path::{self, Path};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use motewatch_record::Format;
 use motewatch_scenario::KEPT_STUDY;
 
 use super::SweepOptions;
@@ -16,7 +17,12 @@ pub(super) const FOLDER: &str = "slurm";
 pub(super) fn submit(program: &Path, shards: u16, options: &SweepOptions) -> Result<()> {
     let out = path::absolute(&options.out)?;
     let (program, study) = (quoted(program)?, quoted(&out.join(KEPT_STUDY))?);
-    let sweep = format!("exec {program} sweep {study} --out {}", quoted(&out)?);
+    let dataset = match options.dataset {
+        None => "",
+        Some(Format::Csv) => " --dataset",
+        Some(Format::Parquet) => " --dataset=parquet",
+    };
+    let sweep = format!("exec {program} sweep {study} --out {}{dataset}", quoted(&out)?);
     let (last, jobs) = (shards - 1, options.jobs.unwrap_or(1));
     let array_script = format!(
         "#!/bin/sh\n\

@@ -2,9 +2,10 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use motewatch_record::Format;
 use motewatch_scenario::{KEPT_INPUTS, KEPT_STUDY, Kept};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
@@ -48,10 +49,11 @@ pub(super) enum Outcome {
 
 /// All that a run's result depends on, apart from its point and seed.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Fingerprint {
+pub(super) struct Fingerprint {
     settings: String,
     inputs: String,
     program: String,
+    for_dataset: bool,
 }
 
 impl Store {
@@ -59,12 +61,10 @@ impl Store {
     pub(super) fn open(
         path: &Path,
         kept: &Kept,
-        program: String,
+        fingerprint: Fingerprint,
         access: Access,
         force: bool,
     ) -> Result<Self> {
-        let (settings, inputs) = (kept.settings_hash.clone(), kept.inputs_hash.clone());
-        let fingerprint = Fingerprint { settings, inputs, program };
         check_ownership(path, access)?;
         let folder = Folder::claim(path, &[], false)?;
         let mut claim = open_to_lock(&path.join(FINGERPRINT))?;
@@ -115,16 +115,35 @@ impl Store {
         made.with_context(|| format!("cannot make a folder in `{}`", parent.display()))
     }
 
-    pub(super) fn record(&self, run: Run, outcome: &Outcome) -> Result<()> {
+    /// Keeps what is wanted of the files that the run left in `scratch`.
+    pub(super) fn record(&self, run: Run, outcome: &Outcome, scratch: &Path) -> Result<()> {
+        if self.needs_rows(outcome) {
+            let (rows, kept) = (scratch.join(Format::Csv.file_name()), self.rows_of(run));
+            // The record vouches for the rows, so they reach the disk first.
+            let synced = File::options().append(true).open(&rows).and_then(|it| it.sync_all());
+            let moved = synced.and_then(|()| fs::rename(rows, &kept));
+            moved.with_context(|| format!("cannot write `{}`", kept.display()))?;
+        }
         let record = (&self.fingerprint, outcome);
-        self.records.write(&record_name(run), |out| Ok(serde_json::to_writer(out, &record)?))
+        self.records
+            .write(&record_name(run, "json"), |out| Ok(serde_json::to_writer(out, &record)?))
     }
 
     /// A record that a power cut has damaged, or that was copied from another study, counts as none.
     pub(super) fn outcome(&self, run: Run) -> Option<Outcome> {
-        let bytes = fs::read(self.records.path().join(record_name(run))).ok()?;
+        let bytes = fs::read(self.records.path().join(record_name(run, "json"))).ok()?;
         let (fingerprint, outcome): (Fingerprint, _) = serde_json::from_slice(&bytes).ok()?;
-        (fingerprint == self.fingerprint).then_some(outcome)
+        let is_whole = !self.needs_rows(&outcome) || self.rows_of(run).exists();
+        (fingerprint == self.fingerprint && is_whole).then_some(outcome)
+    }
+
+    /// Where a run's part of the data set is kept.
+    pub(super) fn rows_of(&self, run: Run) -> PathBuf {
+        self.records.path().join(record_name(run, "csv"))
+    }
+
+    fn needs_rows(&self, outcome: &Outcome) -> bool {
+        self.fingerprint.for_dataset && matches!(outcome, Outcome::Finished(_))
     }
 
     /// Lets a merge say which shards are missing.
@@ -139,19 +158,25 @@ impl Store {
 }
 
 impl Fingerprint {
+    pub(super) fn new(kept: &Kept, program: String, for_dataset: bool) -> Self {
+        let (settings, inputs) = (kept.settings_hash.clone(), kept.inputs_hash.clone());
+        Self { settings, inputs, program, for_dataset }
+    }
     fn difference(&self, earlier: &Self) -> String {
         if self.settings != earlier.settings {
             format!("another study, with the settings in its {KEPT_STUDY}")
         } else if self.inputs != earlier.inputs {
             format!("a study of another scenario or layout, kept in its {KEPT_INPUTS} folder")
+        } else if self.for_dataset != earlier.for_dataset {
+            format!("runs made {} --dataset", if earlier.for_dataset { "with" } else { "without" })
         } else {
             format!("runs of motewatch {}, and this is {}", earlier.program, self.program)
         }
     }
 }
 
-fn record_name(Run { point, seed }: Run) -> String {
-    format!("point-{point}-seed-{seed}.json")
+fn record_name(Run { point, seed }: Run, extension: &str) -> String {
+    format!("point-{point}-seed-{seed}.{extension}")
 }
 
 fn owned_names() -> impl Iterator<Item = &'static str> {

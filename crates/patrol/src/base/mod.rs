@@ -87,7 +87,8 @@ impl Base {
                 );
             }
             (Message::Report(address), Some(reporter)) => {
-                if office.isolation.isolate(cx, address) && system.settings.isolate {
+                let is_news = office.isolation.isolate(cx, address);
+                if is_news && system.settings.isolate {
                     self.isolate(now, &mut office.mail, reporter, address);
                 }
             }

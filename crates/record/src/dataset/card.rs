@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use csv::StringRecord;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Column {
     pub name: &'static str,
@@ -10,7 +12,7 @@ pub struct Column {
 }
 
 const META: [Column; 5] = [
-    Column { name: "meta_run", meaning: "The run; for a single run, its seed." },
+    Column { name: "meta_run", meaning: "The run: its number in a sweep, or else its seed." },
     Column { name: "meta_time_s", meaning: "The end of the window, in simulated seconds." },
     Column { name: "meta_monitor", meaning: "The monitor's id, as in `nodes.csv`." },
     Column {
@@ -48,7 +50,16 @@ pub struct Card {
 }
 
 impl Card {
-    pub fn columns(&self) -> impl Iterator<Item = Column> {
+    pub fn header(&self) -> StringRecord {
+        self.columns().map(|column| column.name).collect()
+    }
+
+    /// Counts a whole row under its label.
+    pub fn count(&mut self, row: &StringRecord) {
+        *self.labels.entry(row[row.len() - 1].to_owned()).or_default() += 1;
+    }
+
+    fn columns(&self) -> impl Iterator<Item = Column> {
         META.into_iter().chain(self.features.iter().copied()).chain([LABEL])
     }
 

@@ -41,9 +41,9 @@ pub struct Dataset<W: Write + Send> {
 impl<W: Write + Send> Dataset<W> {
     pub fn new(out: W, format: Format, features: Vec<Column>, roster: Roster) -> io::Result<Self> {
         let card = Card { features, labels: BTreeMap::new() };
-        let header: StringRecord = card.columns().map(|column| column.name).collect();
+
         let ids = roster.motes.iter().map(|mote| (mote.address, as_text(&mote.id))).collect();
-        Ok(Self { table: Table::new(out, format, &header)?, roster, ids, card })
+        Ok(Self { table: Table::new(out, format, &card.header())?, roster, ids, card })
     }
 
     pub fn absorb(&mut self, examples: &[Example]) -> io::Result<()> {
@@ -62,9 +62,8 @@ impl<W: Write + Send> Dataset<W> {
             push(ids.get(&row.subject).map_or(&row.subject, |id| id));
             push(row.score.as_ref().map_or(&"", |score| score));
             row.features.iter().flatten().for_each(|value| push(value));
-            let label = attacker.map_or(NORMAL, |index| &roster.attackers[index].kind);
-            push(&label);
-            *card.labels.entry(label.to_owned()).or_default() += 1;
+            push(&attacker.map_or(NORMAL, |index| &roster.attackers[index].kind));
+            card.count(&cells);
             table.push(&cells)?;
         }
         Ok(())
