@@ -14,6 +14,7 @@ mod public_layouts;
 mod radio;
 mod routing;
 mod slurm;
+mod stored;
 mod support;
 mod sweep;
 mod topologies;
