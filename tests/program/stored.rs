@@ -19,11 +19,11 @@ fn open(command: &str, name: &str) -> Lab {
 
 #[test]
 fn a_resolved_scenario_keeps_every_setting() {
-    let lab = open("run", "inputs/scenario.toml");
+    let lab = open("run", "scenario.toml");
     let resolved = fs::read_to_string(lab.path("out/scenario.toml")).unwrap();
-    let stored = fs::read_to_string(format_1("inputs/scenario.toml")).unwrap();
+    let stored = fs::read_to_string(format_1("scenario.toml")).unwrap();
     let mut later_lines = resolved.lines();
-    for line in stored.lines().filter(|line| !line.starts_with("layout")) {
+    for line in stored.lines() {
         assert!(later_lines.any(|it| it == line), "{line}");
     }
 }
