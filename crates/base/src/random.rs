@@ -29,6 +29,7 @@ pub enum Purpose {
     Flows = 13,
     Faults = 14,
     WakePhase = 15,
+    Learning = 16,
 }
 
 impl Seed {
