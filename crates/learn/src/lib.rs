@@ -1,5 +1,6 @@
 //! Tables and learners. Nothing here knows of networks.
 
 mod samples;
+pub mod table;
 
 pub use samples::{Feature, FeatureKind, NORMAL, Prediction, Progress, Samples};
