@@ -1,5 +1,6 @@
 //! Tables and learners. Nothing here knows of networks.
 
+pub mod rules;
 mod samples;
 pub mod table;
 
