@@ -1,7 +1,14 @@
 //! Tables and learners. Nothing here knows of networks.
 
+mod evaluation;
+mod lines;
+mod model;
 pub mod rules;
 mod samples;
+pub mod svm;
 pub mod table;
 
+pub use evaluation::{ClassRates, Evaluation, Indeterminacy, UNSURE};
+pub use lines::Fault;
+pub use model::{Classifier, Model};
 pub use samples::{Feature, FeatureKind, NORMAL, Prediction, Progress, Samples};

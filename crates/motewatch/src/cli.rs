@@ -21,6 +21,10 @@ pub(crate) enum Command {
     Check(CheckOptions),
     /// Run a scenario over seeds and settings, and write tables and figures with 95% intervals
     Sweep(crate::sweep::SweepOptions),
+    /// Train a classifier on tables of labelled rows, and write it to a model file
+    Train(crate::learning::TrainOptions),
+    /// Score a model on tables of labelled rows
+    Evaluate(crate::learning::EvaluateOptions),
     /// List the built-in scenarios, or print one to start from
     List {
         /// The one to print

@@ -10,6 +10,7 @@ mod check;
 mod cli;
 mod coverage;
 mod folder;
+mod learning;
 mod progress;
 mod report;
 mod run;
@@ -55,6 +56,8 @@ impl Motewatch {
             }
             Command::Sweep(options) => sweep::sweep(&self, &options),
             Command::Check(options) => check::check(&self, &options),
+            Command::Train(options) => learning::train(&options),
+            Command::Evaluate(options) => learning::evaluate(&options),
             Command::List { name } => built_in::list(name.as_deref()),
             Command::Worker => self.work(),
         };

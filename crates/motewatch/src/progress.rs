@@ -6,7 +6,7 @@ use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use motewatch_base::{Span, Time};
 
 /// Where there is no terminal to draw on, as in a log, a line this often.
-const LINE_PERIOD: Duration = Duration::from_secs(5);
+pub(crate) const LINE_PERIOD: Duration = Duration::from_secs(5);
 
 pub(crate) struct Progress {
     bar: ProgressBar,

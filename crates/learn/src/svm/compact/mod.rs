@@ -1,0 +1,95 @@
+//! An SVM small enough for an agent to carry: a few centres, in bytes, with weights fitted afresh.
+
+mod bytes;
+mod growth;
+mod output;
+
+use motewatch_base::Stream;
+
+use super::kernel::Kernel;
+use super::machine::Problem;
+use super::scaling::Scaler;
+use super::{Error, elimination, prediction};
+use crate::{NORMAL, Prediction, Progress};
+
+const MAX_CENTRES: usize = 200;
+const FITTED_ROWS: usize = 16_000;
+
+#[derive(Clone, Debug)]
+pub struct Compact {
+    pub(super) kernel: Kernel,
+    /// Each class against the rest, or just the attack if there is only one.
+    outputs: Vec<Weights>,
+}
+
+#[derive(Clone, Debug)]
+struct Weights {
+    step: f32,
+    /// The bias, then each centre's weight, in steps.
+    levels: Vec<i16>,
+}
+
+impl Compact {
+    pub fn predict(&self, row: &[f32]) -> Prediction {
+        let likeness = self.kernel.likeness(row);
+        let value = |weights: &Weights| {
+            let terms = weights.levels.iter().zip([1.0].iter().chain(&likeness));
+            weights.step * terms.map(|(&level, it)| f32::from(level) * it).sum::<f32>()
+        };
+        let mut values: Vec<_> = self.outputs.iter().map(value).collect();
+        if let [attack] = values[..] {
+            values.insert(0, -attack);
+        }
+        let attack =
+            (1..values.len()).max_by(|&a, &b| values[a].total_cmp(&values[b])).unwrap_or(0);
+        let lead = (values[attack] - values[0]) / 2.0;
+        prediction(if lead > 0.0 { attack as u16 } else { NORMAL }, lead)
+    }
+
+    pub fn class_count(&self) -> usize {
+        self.outputs.len().max(2)
+    }
+}
+
+impl Weights {
+    fn quantise(weights: &[f64]) -> Self {
+        let largest = weights.iter().fold(1e-9, |largest: f64, it| largest.max(it.abs()));
+        let step = largest / f64::from(i16::MAX);
+        let levels = weights.iter().map(|weight| libm::round(weight / step) as i16).collect();
+        Self { step: step as f32, levels }
+    }
+}
+
+/// Fewer features leave room for more centres: rows that were not fitted say which is better.
+pub(super) fn fit(
+    problem: &Problem,
+    scaler: Scaler,
+    shuffled: &[usize],
+    max_bytes: usize,
+    mut stream: Stream,
+    progress: Progress,
+) -> Result<Compact, Error> {
+    let outputs = match problem.weights.len() {
+        2 => 1,
+        classes => classes,
+    };
+    let fitted = &shuffled[..shuffled.len().min(FITTED_ROWS)];
+    let judged = &shuffled[..shuffled.len().min(3 * FITTED_ROWS)];
+    let ladder = elimination::ladder(problem, scaler, shuffled);
+    let (mut best, mut needed) = (None::<(f64, Compact)>, 0);
+    for (rung, scaler) in ladder.iter().enumerate() {
+        progress("compacting", rung as f64 / ladder.len() as f64);
+        needed = bytes::size(scaler, outputs, 2);
+        let fits = |&centres: &usize| bytes::size(scaler, outputs, centres) <= max_bytes;
+        let Some(centres) = (2..=MAX_CENTRES).rev().find(fits) else { continue };
+        let scaler = bytes::round_scaler(scaler);
+        let compact = growth::grow(problem, scaler, fitted, outputs, centres, &mut stream);
+        let errors = problem.errors(judged, |row| compact.predict(row));
+        match &best {
+            Some((fewest, _)) if errors > 1.5 * fewest => break,
+            Some((fewest, _)) if errors > *fewest => {}
+            _ => best = Some((errors, compact)),
+        }
+    }
+    best.map(|(_, compact)| compact).ok_or(Error::BudgetTooSmall { needed })
+}
