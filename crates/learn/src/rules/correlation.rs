@@ -15,9 +15,9 @@ const EFFORT: Effort = Effort { population: 40, generations: 25 };
 /// How many rows of the class, and how many of the others, a rule is judged on.
 const ROWS_A_SIDE: usize = 256;
 /// A class is given up after this many rules in a row are turned down.
-const ATTEMPTS: u32 = 4;
+const ATTEMPTS: u32 = 8;
 /// A rule must be right this many times as often as it is wrong, as no later rule can undo it.
-const MIN_ODDS: usize = 9;
+const MIN_ODDS: usize = 3;
 
 /// The default class, which is the largest, and rules that cover the others.
 pub(super) fn cover(

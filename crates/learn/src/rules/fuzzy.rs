@@ -13,17 +13,17 @@ use super::{EVOLVING, Options, PLACING, SELECTING, first_greatest, wording};
 use crate::{Progress, Samples};
 
 /// How many rows the features and their sets are chosen on.
-const ROWS: usize = 20_000;
+const ROWS: usize = 30_000;
 /// The edges between this many map units are the places where a set may end.
-const UNITS: usize = 48;
+const UNITS: usize = 96;
 const MAX_SYMBOLS: usize = 8;
 /// Subsets are compared on more edges than they will keep, since where the two that matter lie
 /// depends on the other features.
-const SCOUTING_EDGES: usize = 5;
+const SCOUTING_EDGES: usize = 3;
 /// Between low, medium and high.
 const EDGES: usize = 2;
 /// How many of the fittest subsets have their sets tuned before one is chosen.
-const FINALISTS: usize = 8;
+const FINALISTS: usize = 12;
 const TUNING_SWEEPS: usize = 3;
 /// How much dearer it is to take in a cell of another class than to leave out one of the rule's
 /// own: a later rule can mend only the second.
@@ -66,6 +66,9 @@ fn evenly_spaced(scale: &Scale, samples: &Samples) -> Scale {
         .filter(|v| v.is_finite());
     let (least, most) =
         values.fold((f32::MAX, f32::MIN), |(least, most), v| (least.min(v), most.max(v)));
+    if least >= most {
+        return scale.clone();
+    }
     let mut peaks = vec![least, least.midpoint(most), most];
     peaks.dedup();
     let edges = peaks.windows(2).map(|pair| Edge { start: pair[0], end: pair[1] });
@@ -202,10 +205,12 @@ fn cover(
             Stake { residual: residual as f32, weight: 0.0 }
         };
         let stakes: Vec<_> = counts.iter().enumerate().map(stake).collect();
-        stakes
-            .iter()
-            .any(|stake| stake.residual > 0.0)
-            .then(|| arena.evolve(&stakes, 0.0, None, random))?
+        // The heaviest cell on its own is a sound rule, which evolution can widen.
+        let heaviest = first_greatest(stakes.iter().map(|stake| stake.residual.into()));
+        if stakes[heaviest].residual <= 0.0 {
+            return None;
+        }
+        arena.evolve(&stakes, Some(&grid.describe(heaviest)), random)
     };
     let mut offers: Vec<_> = (0..classes).map(|class| next_rule(class, &covered)).collect();
     let mut drafts = Vec::new();

@@ -118,6 +118,23 @@ impl<'a> Grid<'a> {
         Self { scales: self.scales, columns: self.columns.iter().map(pick).collect() }
     }
 
+    /// Literals that hold for the rows with the same levels as this one.
+    pub(super) fn describe(&self, row: usize) -> Vec<Literal> {
+        let mut literals = Vec::new();
+        for (column, scale) in self.scales.iter().enumerate() {
+            let is = |level| Literal { column, negated: false, low: level, high: level };
+            let level = self.columns[column][row];
+            match scale.levels {
+                // The spare has no symbol to be named by.
+                Levels::Symbols(_) if level == scale.spare() => {
+                    literals.extend((0..level).map(|named| Literal { negated: true, ..is(named) }));
+                }
+                _ => literals.push(is(level)),
+            }
+        }
+        literals
+    }
+
     /// For each row, whether all the literals hold.
     pub(super) fn coverage(&self, literals: &[Literal]) -> Vec<bool> {
         let mut covered = vec![true; self.columns.first().map_or(0, Vec::len)];

@@ -17,6 +17,8 @@ mod search;
 mod sets;
 mod sofm;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod voting;
 mod wording;
 
@@ -43,7 +45,7 @@ pub enum Method {
 pub struct Options {
     /// Follow the paper's own method, without our improvements.
     pub paper: bool,
-    /// The default class and the classes' starting votes do not count as rules.
+    /// The default class and the classes' starting votes do not count. At most 256 rules vote.
     pub max_rules: usize,
 }
 

@@ -7,11 +7,12 @@ use super::grid::{Grid, Scale};
 use super::{Options, PLACING, SELECTING, correlation, rough, voting, wording};
 use crate::{Progress, Samples};
 
-/// As many as the paper kept.
-const MAX_FEATURES: usize = 25;
+const MAX_FEATURES: usize = 32;
+const PAPER_FEATURES: usize = 25;
+const UNITS: usize = 128;
 const MAX_SYMBOLS: usize = 128;
 /// The paper's conditions name one set each, so its sets must be wide.
-const PAPER_UNITS: usize = 3;
+const PAPER_UNITS: usize = 9;
 
 pub(super) fn train(
     samples: &Samples,
@@ -20,10 +21,14 @@ pub(super) fn train(
     progress: Progress,
 ) -> RuleBase {
     progress(PLACING, 0.0);
-    let units = if options.paper { PAPER_UNITS } else { 64 };
-    let scales = Scale::learn_all(samples, units, MAX_SYMBOLS, random);
+    let units = if options.paper { PAPER_UNITS } else { UNITS };
+    let mut scales = Scale::learn_all(samples, units, MAX_SYMBOLS, random);
     progress(SELECTING, 0.0);
-    let scales = rough::select(scales, samples, MAX_FEATURES, options.paper, random);
+    if options.paper {
+        scales = rough::select(&scales, samples, PAPER_FEATURES, random);
+    } else if scales.len() > MAX_FEATURES {
+        scales = rough::select(&scales, samples, MAX_FEATURES, random);
+    }
     let grid = Grid::new(&scales, samples, 0..samples.labels.len());
     let (inference, drafts) = if options.paper {
         let (otherwise, drafts) =

@@ -10,20 +10,16 @@ use crate::Samples;
 const ROWS: usize = 600;
 
 /// Adds whichever feature most raises the classes' dependency on the chosen ones, until there are
-/// `most` or none raises it. Scales that are already few enough are all kept unless `always`.
+/// `most` or none raises it.
 pub(super) fn select(
-    scales: Vec<Scale>,
+    scales: &[Scale],
     samples: &Samples,
     most: usize,
-    always: bool,
     random: &mut Stream,
 ) -> Vec<Scale> {
-    if scales.len() <= most && !always {
-        return scales;
-    }
     let classes = class_sizes(samples).iter().filter(|&&size| size > 0.0).count();
     let rows = balanced_rows(samples, ROWS / classes, random);
-    let grid = Grid::new(&scales, samples, rows.iter().copied());
+    let grid = Grid::new(scales, samples, rows.iter().copied());
     let labels: Vec<u16> = rows.iter().map(|&row| samples.labels[row]).collect();
     // How alike each pair of rows is on the chosen features; 0 within a class, which never counts.
     let mut alike: Vec<f32> =
@@ -42,7 +38,7 @@ pub(super) fn select(
         let column = left.remove(best);
         narrow(&mut alike, &scales[column], &grid.columns[column]);
         let raised = dependency(&alike, rows.len());
-        if always && raised <= reached && !chosen.is_empty() {
+        if raised <= reached && !chosen.is_empty() {
             break;
         }
         reached = raised;

@@ -8,9 +8,14 @@ use super::genetic::{self, Effort, Individual, Problem, index_below};
 use super::grid::{Grid, Levels, Literal};
 
 pub(super) const MAX_CONDITIONS: usize = 8;
-const EFFORT: Effort = Effort { population: 16, generations: 12 };
+const EFFORT: Effort = Effort { population: 16, generations: 24 };
 /// How many columns a mutation looks through for its new condition.
 const COLUMNS_TRIED: usize = 4;
+/// Marks down rules that rest on few rows.
+const PRIOR_WEIGHT: f64 = 2.0;
+/// Each condition must earn this much merit, and this share of the rule's.
+const CONDITION_COST: f64 = 0.005;
+const CONDITION_SHARE: f64 = 0.002;
 
 /// What covering a row, or many, brings to a rule.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,15 +36,13 @@ pub(super) struct Arena<'a> {
 struct Search<'a> {
     arena: &'a Arena<'a>,
     stakes: &'a [Stake],
-    condition_cost: f64,
 }
 
 impl Stake {
     /// The squared correlation of a rule with the residuals, up to a factor that all rules share.
-    /// The added weight marks down rules that rest on few rows.
     fn merit(self) -> f64 {
         let residual = f64::from(self.residual);
-        residual * residual.abs() / (f64::from(self.weight).max(0.0) + 1.0)
+        residual * residual.abs() / (f64::from(self.weight).max(0.0) + PRIOR_WEIGHT)
     }
 }
 
@@ -79,16 +82,14 @@ impl<'a> Arena<'a> {
     pub(super) fn evolve(
         &self,
         stakes: &[Stake],
-        condition_cost: f64,
         founder: Option<&[Literal]>,
         random: &mut Stream,
     ) -> Option<Individual<Literal>> {
         if self.words == 0 {
             return None;
         }
-        let search = Search { arena: self, stakes, condition_cost };
-        let effort = EFFORT;
-        let mut best = genetic::evolve(&search, effort, founder, random).into_iter().next()?;
+        let search = Search { arena: self, stakes };
+        let mut best = genetic::evolve(&search, EFFORT, founder, random).into_iter().next()?;
         for index in (0..best.genes.len()).rev() {
             let mut genes = best.genes.clone();
             genes.remove(index);
@@ -197,7 +198,7 @@ impl Problem for Search<'_> {
     fn fitness(&self, literals: &[Literal]) -> f64 {
         let mut sum = Stake::default();
         self.arena.for_each_covered(literals, |row| sum = sum + self.stakes[row]);
-        sum.merit() * (1.0 - 0.002 * literals.len() as f64)
-            - self.condition_cost * literals.len() as f64
+        let merit = sum.merit();
+        merit - (CONDITION_COST + CONDITION_SHARE * merit.abs()) * literals.len() as f64
     }
 }

@@ -8,6 +8,17 @@ use super::search::{Arena, Stake};
 use super::tally::Tally;
 use crate::{Progress, Samples};
 
+/// About how many rows one rule is evolved on, at most.
+const ROWS: f64 = 4000.0;
+/// Time grows with the square of the number of rules.
+const MAX_RULES: usize = 256;
+/// How many times every rule is challenged.
+const REVISIONS: usize = 2;
+/// How many classes offer a rule for each place.
+const CONTENDERS: usize = 3;
+/// Gives weight to rows that the votes get confidently wrong, which would otherwise have none.
+const DAMPING: f64 = 0.1;
+
 /// The starting votes and the rules.
 pub(super) fn evolve(
     grid: &Grid,
@@ -16,52 +27,47 @@ pub(super) fn evolve(
     random: &mut Stream,
     progress: Progress,
 ) -> (Vec<f32>, Vec<Draft>) {
-    let mut tally = Tally::new(&samples.labels, class_sizes(samples));
-    let mut improve = |tally: &mut Tally, retired: Option<Draft>| {
-        let Some(draft) = next_rule(grid, &samples.labels, tally, retired, random) else {
-            return false;
-        };
-        let coverage = grid.coverage(&draft.literals);
-        tally.add(draft, &coverage);
-        true
-    };
-    let revisions = 1;
-    let passes = (1 + revisions) as f64;
-    let max_rules = max_rules.min(samples.labels.len());
-    while tally.rule_count() < max_rules && improve(&mut tally, None) {
+    let mut tally = Tally::new(&samples.labels, &class_sizes(samples));
+    let max_rules = max_rules.min(MAX_RULES);
+    let passes = (1 + REVISIONS) as f64;
+    while tally.rule_count() < max_rules {
         progress(EVOLVING, tally.rule_count() as f64 / max_rules as f64 / passes);
+        let Some(grown) = with_next_rule(grid, &samples.labels, &tally, None, random) else {
+            break;
+        };
+        tally = grown;
     }
-    // Early rules were chosen without the later ones, so each must win its place again.
-    let turns = revisions * tally.rule_count();
-    for turn in 0..turns {
-        let retired = tally.retire_oldest();
-        improve(&mut tally, retired);
-        progress(EVOLVING, (1.0 + (passes - 1.0) * turn as f64 / turns as f64) / passes);
+    // Early rules were chosen without the later ones, so each must defend its place.
+    let rules = tally.rule_count();
+    for pass in 1..=REVISIONS {
+        let mut defended = 0;
+        for turn in 0..rules {
+            progress(EVOLVING, (pass as f64 + turn as f64 / rules as f64) / passes);
+            let mut without = tally.clone();
+            let retired = without.retire(defended);
+            match with_next_rule(grid, &samples.labels, &without, Some(retired), random) {
+                Some(revised) if revised.loss() < tally.loss() => tally = revised,
+                _ => defended += 1,
+            }
+        }
     }
     tally.finish()
 }
 
-fn next_rule(
+/// The tally with the best rule that the GA finds to add, starting from `retired` if there is one.
+fn with_next_rule<'a>(
     grid: &Grid,
     labels: &[u16],
-    tally: &Tally,
+    tally: &Tally<'a>,
     retired: Option<Draft>,
     random: &mut Stream,
-) -> Option<Draft> {
-    let forecasts: Vec<_> = tally.forecasts().collect();
-    let classes = forecasts[0].1.len();
-    // The chance that the votes withhold from a class's own rows.
-    let shortfalls: Vec<f64> = (0..classes)
-        .map(|class| {
-            forecasts.iter().map(|(rows, chances)| rows[class] * (1.0 - chances[class])).sum()
-        })
-        .collect();
-
+) -> Option<Tally<'a>> {
+    let shortfalls = tally.shortfalls();
     // Rows are drawn as often as they are wrong, and weighted to make up for it.
-    let rate = 3000.0 / shortfalls.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    let rate = ROWS / shortfalls.iter().sum::<f64>().max(f64::MIN_POSITIVE);
     let (mut rows, mut multiples) = (Vec::new(), Vec::new());
     for (row, &label) in labels.iter().enumerate() {
-        let chance = (rate * (1.0 - forecasts[tally.group_of(row)].1[usize::from(label)])).min(1.0);
+        let chance = (rate * (1.0 - tally.chance(row, label))).min(1.0);
         if random.chance(chance) {
             rows.push(row);
             multiples.push(1.0 / chance);
@@ -69,24 +75,26 @@ fn next_rule(
     }
     let arena = Arena::new(grid.select(&rows));
 
-    let condition_cost = 0.1;
     let contenders = contenders(shortfalls, retired.as_ref().map(|draft| draft.class), random);
     let candidates = contenders.into_iter().filter_map(|class| {
         let stake = |(&row, &multiple): (&usize, &f64)| {
-            let chance = forecasts[tally.group_of(row)].1[usize::from(class)];
+            let chance = tally.chance(row, class);
             let residual = f64::from(labels[row] == class) - chance;
             Stake {
                 residual: (multiple * residual) as f32,
-                weight: (multiple * chance * (1.0 - chance)) as f32,
+                weight: (multiple * (chance * (1.0 - chance) + DAMPING * residual.abs())) as f32,
             }
         };
         let stakes: Vec<_> = rows.iter().zip(&multiples).map(stake).collect();
         let founder =
             retired.as_ref().filter(|draft| draft.class == class).map(|draft| &draft.literals[..]);
-        Some((class, arena.evolve(&stakes, condition_cost, founder, random)?))
+        let literals = arena.evolve(&stakes, founder, random)?.genes;
+        let coverage = grid.coverage(&literals);
+        let mut grown = tally.clone();
+        grown.add(Draft { literals, class, weight: 0.0 }, &coverage);
+        Some((grown.loss(), grown))
     });
-    let (class, best) = candidates.max_by(|a, b| a.1.fitness.total_cmp(&b.1.fitness))?;
-    Some(Draft { literals: best.genes, class, weight: 0.0 })
+    candidates.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, grown)| grown)
 }
 
 /// The classes that compete for the next rule: the one that held the place, and others by lot, with
@@ -100,5 +108,5 @@ fn contenders(shortfalls: Vec<f64>, holder: Option<u16>, random: &mut Stream) ->
         })
         .collect();
     lots.sort_by(|a, b| a.0.total_cmp(&b.0));
-    lots.into_iter().take(3).map(|(_, class)| class).collect()
+    lots.into_iter().take(CONTENDERS).map(|(_, class)| class).collect()
 }
