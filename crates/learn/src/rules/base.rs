@@ -103,7 +103,7 @@ impl RuleBase {
         let class = winner.map_or(otherwise, |(class, _)| class);
         // A rival leaves doubt as far as it is not plainly false.
         let rivals = fired().filter(|&(other, _)| other != class);
-        let rivalry = rivals.map(|(_, t)| (1.0 + t.truth - t.falsity).min(1.0));
+        let rivalry = rivals.map(|(_, t)| (1.0 - (t.falsity - t.truth)).min(1.0));
         let doubt = rivalry.fold(winner.map_or(0.0, |(_, t)| t.indeterminacy), f32::max);
         let score = if class == NORMAL { doubt / 2.0 } else { 1.0 - doubt / 2.0 };
         Prediction { class, score, indeterminacy: Some(doubt) }
