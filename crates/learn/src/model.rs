@@ -43,6 +43,16 @@ impl Model {
         }
     }
 
+    /// The names of the features that it reads.
+    pub fn features_used(&self) -> Vec<String> {
+        let used = match &self.classifier {
+            Classifier::Svm(svm) => svm.features(),
+            Classifier::Rules(rules) => rules.features_used(),
+        };
+        let features = self.schema.features();
+        used.into_iter().map(|feature| features[feature].name.clone()).collect()
+    }
+
     pub fn to_text(&self) -> String {
         let Schema { columns, named, labels, binary } = self.schema.clone();
         let head = [Line::Header(named), Line::Binary(binary), Line::Labels(labels)];

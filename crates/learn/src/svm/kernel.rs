@@ -34,8 +34,12 @@ impl Kernel {
 
     /// The likeness of an unscaled row to each centre.
     pub(super) fn likeness(&self, row: &[f32]) -> Vec<f32> {
+        self.likeness_of_scaled(self.scaler.scale(row))
+    }
+
+    pub(super) fn likeness_of_scaled(&self, scaled: impl Iterator<Item = f32>) -> Vec<f32> {
         let mut inputs = Vec::with_capacity(self.scaler.scales().len());
-        inputs.extend(self.scaler.spread(self.scaler.scale(row)));
+        inputs.extend(self.scaler.spread(scaled));
         let length: f32 = inputs.iter().map(|(_, value)| value * value).sum();
         let (dimensions, rate) = (self.scaler.dimensions(), -self.gamma * LOG2_E);
         let mut likeness = Vec::with_capacity(self.centres.len() + BLOCK);
@@ -46,8 +50,10 @@ impl Kernel {
                     *product += value * centre;
                 }
             }
-            let halves = products.iter().zip(&block[dimensions]);
-            likeness.extend(halves.map(|(product, own)| rate * (length + own - 2.0 * product)));
+            for (product, own) in products.iter_mut().zip(&block[dimensions]) {
+                *product = rate * (length + own - 2.0 * *product);
+            }
+            likeness.extend_from_slice(&products);
         }
         likeness.truncate(self.centres.len());
         likeness.iter_mut().for_each(|exponent| *exponent = libm::exp2f(*exponent));

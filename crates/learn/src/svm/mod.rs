@@ -2,6 +2,7 @@
 
 mod compact;
 mod elimination;
+mod gram;
 mod kernel;
 mod machine;
 mod pair;
@@ -31,7 +32,7 @@ pub struct Options {
     pub class_weights: Vec<f64>,
     /// Whether to drop features for as long as held-out training rows show no harm.
     pub eliminate: bool,
-    /// The most rows to solve for at once, for each two classes. It bounds the time on noisy data.
+    /// About the most support vectors for each two classes. It bounds the time on noisy data.
     /// The default falls as classes are added.
     pub max_vectors: Option<usize>,
     /// Makes a [`Compact`] model of at most this many bytes.
@@ -110,7 +111,7 @@ pub fn train(
         weights: (0..sizes.len())
             .map(|it| *options.class_weights.get(it).unwrap_or(&1.0))
             .collect(),
-        max_vectors: options.max_vectors.unwrap_or((10_000 / (pairs + 10).isqrt()).min(3_000)),
+        max_vectors: options.max_vectors.unwrap_or((6_000 / (pairs + 6).isqrt()).min(2_000)),
     };
     if options.eliminate {
         scaler = elimination::converge(&problem, scaler, &rows, progress);

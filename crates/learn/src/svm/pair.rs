@@ -1,24 +1,27 @@
 //! The boundary between two classes.
 //!
-//! Only rows inside the margin shape it, and they are few. So LIBSVM is given a small sample, and
-//! then again and again its support vectors plus the rows of an ever larger sample that it gets
-//! wrong. Once no row is left inside the margin, that is the solution for all rows.
+//! Only rows inside the margin shape it, and they are few. So LIBSVM solves for a small working set,
+//! which then takes in the rows of an ever larger sample that fall inside the margin. When no other
+//! row does, that is the solution for all rows.
 
-use libsvm_rs::train::svm_train;
-use libsvm_rs::{SvmNode, SvmParameter, SvmProblem};
+use std::collections::BTreeMap;
+
+use libsvm_rs::solver::{Solver, SolverVariant};
 use serde::{Deserialize, Serialize};
 
+use super::gram::Gram;
 use super::kernel::Kernel;
 use super::machine::Problem;
 use super::scaling::Scaler;
 
 const FIRST_SAMPLE: usize = 300;
 const GROWTH: usize = 3;
-/// A row is inside the margin below this, which allows for the solver's tolerance.
-const MARGIN: f32 = 0.99;
-/// Once every row has been looked at, those beyond this margin are not looked at again.
-const SAFE_MARGIN: f32 = 1.6;
-const MAX_POLISHING_ROUNDS: usize = 6;
+/// LIBSVM's default.
+const TOLERANCE: f64 = 1e-3;
+/// A row is inside the margin below this, which leaves out copies of rows that are on it.
+const MARGIN: f32 = 0.995;
+/// The boundary moves less in each of the last rounds, so each looks at rows within less of the margin.
+const REACHES: [f32; 4] = [0.5, 0.2, 0.1, 0.05];
 
 /// Decides for the first class if the weighted sum of likenesses, plus the bias, is above zero.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,104 +40,94 @@ pub(super) fn solve(
     shuffled: &[usize],
     progress: &dyn Fn(f64),
 ) -> (Pair, usize) {
-    let solver = Solver { problem, scaler, classes };
-    let labels = &problem.samples.labels;
+    let pair = Pair { classes, bias: 0.0, terms: Vec::new() };
+    let mut set = WorkingSet { problem, scaler, alphas: BTreeMap::new(), pair };
     let mut used = shuffled.len().min(FIRST_SAMPLE);
-    let mut working = shuffled[..used].to_vec();
-    working.extend(classes.iter().flat_map(|&it| shuffled.iter().find(|&&row| labels[row] == it)));
-    let mut pair = solver.solve(working);
-    let mut near = shuffled[..used].to_vec();
+    let first_of = |class| shuffled.iter().find(|&&row| problem.samples.labels[row] == class);
+    set.take_in(shuffled[..used].iter().chain(classes.into_iter().filter_map(first_of)).copied());
+    let mut near = Vec::new();
     while used < shuffled.len() {
         // Support vectors grow at most in step with the rows.
-        let affordable = used * problem.max_vectors / pair.terms.len().max(1);
+        let affordable = used.saturating_mul(problem.max_vectors) / set.pair.terms.len().max(1);
         let next = shuffled.len().min(GROWTH * used).min(affordable);
-        if next < shuffled.len() && next < used + used / 4 {
+        if next < shuffled.len() && next < used + used / 2 {
             break;
         }
         used = next;
-        let inside;
-        (inside, near) = solver.sift(&pair, &shuffled[..used]);
-        pair = solver.refit(pair, inside);
+        near = set.improve(&shuffled[..used], REACHES[0]);
         progress(used as f64 / shuffled.len() as f64);
     }
-    for _ in 0..MAX_POLISHING_ROUNDS {
-        let (inside, _) = solver.sift(&pair, &near);
-        if inside.is_empty() {
-            break;
-        }
-        pair = solver.refit(pair, inside);
+    for reach in REACHES[1..].iter().chain(&[0.0]) {
+        near = set.improve(&near, *reach);
     }
-    (pair, used)
+    (set.pair, used)
 }
 
-struct Solver<'a> {
+struct WorkingSet<'a> {
     problem: &'a Problem<'a>,
     scaler: &'a Scaler,
-    classes: [u16; 2],
+    /// Each row's multiplier. No row ever leaves, or the boundary would swing back and forth.
+    alphas: BTreeMap<usize, f64>,
+    pair: Pair,
 }
 
-impl Solver<'_> {
-    /// Of `rows`, those inside the margin that are no support vectors yet, and those near it.
-    fn sift(&self, pair: &Pair, rows: &[usize]) -> (Vec<usize>, Vec<usize>) {
-        let samples = self.problem.samples;
-        let centres = pair.terms.iter().map(|it| self.scaler.scale(samples.row(it.0)).collect());
-        let kernel = Kernel::new(self.scaler.clone(), self.problem.gamma, centres.collect());
+impl WorkingSet<'_> {
+    /// Takes in those of `rows` that are inside the margin. Returns the others that were within
+    /// `reach` of it, if the boundary has moved.
+    fn improve(&mut self, rows: &[usize], reach: f32) -> Vec<usize> {
+        let Pair { bias, terms, .. } = &self.pair;
+        let kernel = self.kernel(terms.iter().map(|term| term.0));
         let (mut inside, mut near) = (Vec::new(), Vec::new());
         for &row in rows {
-            let likeness = kernel.likeness(samples.row(row));
-            let sum: f32 = likeness.iter().zip(&pair.terms).map(|(it, term)| it * term.1).sum();
-            let margin = (sum + pair.bias) * self.side(row);
-            if margin < MARGIN && pair.terms.binary_search_by_key(&row, |term| term.0).is_err() {
-                inside.push(row);
-            }
-            if margin < SAFE_MARGIN {
-                near.push(row);
+            let likeness = kernel.likeness(self.problem.samples.row(row));
+            let sum: f32 = likeness.iter().zip(terms).map(|(it, term)| it * term.1).sum();
+            let margin = (sum + bias) * f32::from(self.side(row));
+            if margin < 1.0 + reach && !self.alphas.contains_key(&row) {
+                let has_room = inside.len() / 2 < self.problem.max_vectors;
+                if margin < MARGIN && has_room { &mut inside } else { &mut near }.push(row);
             }
         }
-        (inside, near)
-    }
-
-    fn refit(&self, pair: Pair, mut inside: Vec<usize>) -> Pair {
         if inside.is_empty() {
-            return pair;
+            return Vec::new();
         }
-        inside.truncate(self.problem.max_vectors.max(FIRST_SAMPLE));
-        inside.extend(pair.terms.iter().map(|term| term.0));
-        self.solve(inside)
+        self.take_in(inside.into_iter());
+        near
     }
 
-    fn solve(&self, mut rows: Vec<usize>) -> Pair {
-        rows.sort_unstable();
-        rows.dedup();
-        let Problem { samples, gamma, cost, weights, .. } = self.problem;
-        let nodes = |&row: &usize| {
-            let inputs = self.scaler.spread(self.scaler.scale(samples.row(row)));
-            inputs
-                .map(|(at, value)| SvmNode { index: at as i32 + 1, value: value.into() })
-                .collect()
-        };
-        let problem = SvmProblem {
-            labels: rows.iter().map(|&row| self.side(row).into()).collect(),
-            instances: rows.iter().map(nodes).collect(),
-        };
-        let [first, second] = self.classes.map(|class| weights[usize::from(class)]);
-        let settings = SvmParameter {
-            gamma: f64::from(*gamma),
-            c: *cost,
-            weight: vec![(1, first), (-1, second)],
-            ..SvmParameter::default()
-        };
+    /// Solves again with more rows, starting from the last solution.
+    fn take_in(&mut self, rows: impl Iterator<Item = usize>) {
+        self.alphas.extend(rows.map(|row| (row, 0.0)));
+        let rows: Vec<_> = self.alphas.keys().copied().collect();
+        let sides: Vec<_> = rows.iter().map(|&row| self.side(row)).collect();
+        let mut alphas: Vec<_> = self.alphas.values().copied().collect();
+        let Problem { cost, weights, .. } = self.problem;
+        let [first_cost, second_cost] = self.pair.classes.map(|it| cost * weights[usize::from(it)]);
         libsvm_rs::set_quiet(true);
-        // Given the labels 1 and -1, LIBSVM puts 1 on the positive side.
-        let model = svm_train(&problem, &settings);
-        let vectors = model.sv_indices.iter().map(|index| rows[index - 1]);
-        let weights = model.sv_coef.iter().flatten().map(|&weight| weight as f32);
-        let mut terms: Vec<_> = vectors.zip(weights).collect();
-        terms.sort_by_key(|term| term.0);
-        Pair { classes: self.classes, bias: model.rho.first().map_or(0.0, |&it| -it as f32), terms }
+        let solution = Solver::solve(
+            SolverVariant::Standard,
+            rows.len(),
+            Box::new(Gram::new(self.kernel(rows.iter().copied()), &sides)),
+            &vec![-1.0; rows.len()],
+            &sides,
+            &mut alphas,
+            first_cost,
+            second_cost,
+            TOLERANCE,
+            true,
+        );
+        self.alphas = rows.into_iter().zip(alphas).collect();
+        let vectors = self.alphas.iter().zip(sides).filter(|((_, alpha), _)| **alpha > 0.0);
+        self.pair.terms =
+            vectors.map(|((&row, &alpha), side)| (row, f32::from(side) * alpha as f32)).collect();
+        self.pair.bias = -solution.rho as f32;
     }
 
-    fn side(&self, row: usize) -> f32 {
-        if self.problem.samples.labels[row] == self.classes[0] { 1.0 } else { -1.0 }
+    fn kernel(&self, rows: impl Iterator<Item = usize>) -> Kernel {
+        let centres = rows.map(|row| self.scaler.scale(self.problem.samples.row(row)).collect());
+        Kernel::new(self.scaler.clone(), self.problem.gamma, centres.collect())
+    }
+
+    fn side(&self, row: usize) -> i8 {
+        if self.problem.samples.labels[row] == self.pair.classes[0] { 1 } else { -1 }
     }
 }

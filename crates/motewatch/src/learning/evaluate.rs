@@ -20,6 +20,7 @@ const MAX_MODEL_BYTES: u64 = 1 << 30;
 struct Report {
     #[serde(flatten)]
     evaluation: Evaluation,
+    features: Vec<String>,
     /// 0 for an SVM.
     rules: usize,
     support_vectors: Option<usize>,
@@ -33,7 +34,8 @@ pub(crate) fn evaluate(options: &EvaluateOptions) -> Result<()> {
     let start = ProcessTime::now();
     let evaluation = Evaluation::new(&samples, |row| model.predict(row));
     report_time("predicted", start);
-    let mut report = Report { evaluation, rules: 0, support_vectors: None, bytes: None };
+    let features = model.features_used();
+    let mut report = Report { evaluation, features, rules: 0, support_vectors: None, bytes: None };
     match &model.classifier {
         Classifier::Rules(rules) => report.rules = rules.rule_count(),
         Classifier::Svm(svm) => report.support_vectors = Some(svm.vector_count()),

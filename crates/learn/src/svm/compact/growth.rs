@@ -8,7 +8,7 @@ use crate::svm::kernel::Kernel;
 use crate::svm::machine::Problem;
 use crate::svm::scaling::Scaler;
 
-const CANDIDATES: usize = 32;
+const CANDIDATES: usize = 16;
 
 pub(super) fn grow(
     problem: &Problem,
@@ -26,6 +26,8 @@ pub(super) fn grow(
     let mut outputs: Vec<_> = (classes - outputs..classes)
         .map(|class| Output::new(labels().map(|label| label == class), &row_weights, &design))
         .collect();
+    let scaled: Vec<Vec<_>> =
+        rows.iter().map(|&it| scaler.scale(samples.row(it)).collect()).collect();
     let mut centres = Vec::new();
     while centres.len() < max_centres {
         let inside: Vec<_> = outputs.iter().flat_map(Output::inside).collect();
@@ -37,7 +39,8 @@ pub(super) fn grow(
             bytes::round_centre(&scaler, samples.row(row))
         });
         let trial = Kernel::new(scaler.clone(), problem.gamma, candidates.collect());
-        let likeness: Vec<_> = rows.iter().map(|&row| trial.likeness(samples.row(row))).collect();
+        let likeness: Vec<_> =
+            scaled.iter().map(|row| trial.likeness_of_scaled(row.iter().copied())).collect();
         let mut gains = [0.0; CANDIDATES];
         outputs.iter().for_each(|output| output.add_gains(&design, &likeness, &mut gains));
         let best = (0..CANDIDATES).max_by(|&a, &b| gains[a].total_cmp(&gains[b])).unwrap_or(0);

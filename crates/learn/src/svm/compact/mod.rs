@@ -12,8 +12,8 @@ use super::scaling::Scaler;
 use super::{Error, elimination, prediction};
 use crate::{NORMAL, Prediction, Progress};
 
-const MAX_CENTRES: usize = 200;
-const FITTED_ROWS: usize = 16_000;
+const MAX_CENTRES: usize = 100;
+const FITTED_ROWS: usize = 12_000;
 
 #[derive(Clone, Debug)]
 pub struct Compact {
@@ -60,7 +60,7 @@ impl Weights {
     }
 }
 
-/// Fewer features leave room for more centres: rows that were not fitted say which is better.
+/// Fewer features leave room for more centres: a larger sample says which is better.
 pub(super) fn fit(
     problem: &Problem,
     scaler: Scaler,
@@ -74,7 +74,7 @@ pub(super) fn fit(
         classes => classes,
     };
     let fitted = &shuffled[..shuffled.len().min(FITTED_ROWS)];
-    let judged = &shuffled[..shuffled.len().min(3 * FITTED_ROWS)];
+    let judged = &shuffled[..shuffled.len().min(4 * FITTED_ROWS)];
     let ladder = elimination::ladder(problem, scaler, shuffled);
     let (mut best, mut needed) = (None::<(f64, Compact)>, 0);
     for (rung, scaler) in ladder.iter().enumerate() {
@@ -86,7 +86,7 @@ pub(super) fn fit(
         let compact = growth::grow(problem, scaler, fitted, outputs, centres, &mut stream);
         let errors = problem.errors(judged, |row| compact.predict(row));
         match &best {
-            Some((fewest, _)) if errors > 1.5 * fewest => break,
+            Some((fewest, _)) if errors > 1.2 * fewest => break,
             Some((fewest, _)) if errors > *fewest => {}
             _ => best = Some((errors, compact)),
         }

@@ -11,8 +11,10 @@ pub(super) struct Output<'a> {
     weights: Vec<f64>,
     /// The output for each row.
     values: Vec<f64>,
-    /// The Cholesky factor of the loss's curvature.
+    /// The Cholesky factor of the loss's curvature before the last step.
     factor: Vec<Vec<f64>>,
+    /// The rows that were inside the margin then.
+    factored_rows: Vec<usize>,
 }
 
 impl<'a> Output<'a> {
@@ -23,7 +25,14 @@ impl<'a> Output<'a> {
     ) -> Self {
         let sides = members.map(|member| if member { 1.0 } else { -1.0 }).collect();
         let values = vec![0.0; design.len()];
-        let mut output = Self { sides, row_weights, weights: vec![], values, factor: vec![] };
+        let mut output = Self {
+            sides,
+            row_weights,
+            weights: vec![],
+            values,
+            factor: vec![],
+            factored_rows: vec![],
+        };
         output.refit(design);
         output
     }
@@ -43,7 +52,7 @@ impl<'a> Output<'a> {
         for _ in 0..NEWTON_STEPS {
             self.factorise(design);
             let mut pull = vec![0.0; self.weights.len()];
-            for row in self.inside() {
+            for &row in &self.factored_rows {
                 add_scaled(&mut pull, self.row_weights[row] * self.sides[row], &design[row]);
             }
             let target = solve_upper(&self.factor, solve_lower(&self.factor, pull));
@@ -56,7 +65,6 @@ impl<'a> Output<'a> {
             let Some(better) = better else { return };
             (self.weights, self.values) = better;
         }
-        self.factorise(design);
     }
 
     /// Adds how much each column of `candidates` would lower the loss, with all weights refitted.
@@ -69,7 +77,7 @@ impl<'a> Output<'a> {
         for (candidate, gain) in gains.iter_mut().enumerate() {
             let (mut slope, mut curvature) = (0.0, RIDGE);
             let mut overlap = vec![0.0; self.weights.len()];
-            for row in self.inside() {
+            for &row in &self.factored_rows {
                 let likeness = f64::from(candidates[row][candidate]);
                 let weighted = self.row_weights[row] * likeness;
                 slope += weighted * (self.sides[row] - self.values[row]);
@@ -92,7 +100,8 @@ impl<'a> Output<'a> {
 
     fn factorise(&mut self, design: &[Vec<f64>]) {
         let mut triangle: Vec<_> = (1..=self.weights.len()).map(|size| vec![0.0; size]).collect();
-        for row in self.inside() {
+        self.factored_rows = self.inside().collect();
+        for &row in &self.factored_rows {
             for (line, value) in triangle.iter_mut().zip(&design[row]) {
                 add_scaled(line, self.row_weights[row] * value, &design[row]);
             }
