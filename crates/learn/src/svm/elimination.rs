@@ -72,7 +72,11 @@ impl<'a> Trials<'a> {
             }
         }
         let max_vectors = problem.max_vectors.min(TRIAL_VECTORS);
-        Self { problem: Problem { max_vectors, ..problem.clone() }, fitted, held_out }
+        Self {
+            problem: Problem { max_vectors, is_final: false, ..problem.clone() },
+            fitted,
+            held_out,
+        }
     }
 
     fn train(&self, scaler: Scaler) -> Machine {

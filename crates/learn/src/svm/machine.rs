@@ -43,6 +43,8 @@ pub(super) struct Problem<'a> {
     /// One for each class.
     pub(super) weights: Vec<f64>,
     pub(super) max_vectors: usize,
+    /// False for a trial, which may be rougher.
+    pub(super) is_final: bool,
 }
 
 impl Problem<'_> {

@@ -112,6 +112,7 @@ pub fn train(
             .map(|it| *options.class_weights.get(it).unwrap_or(&1.0))
             .collect(),
         max_vectors: options.max_vectors.unwrap_or((6_000 / (pairs + 6).isqrt()).min(2_000)),
+        is_final: true,
     };
     if options.eliminate {
         scaler = elimination::converge(&problem, scaler, &rows, progress);

@@ -20,8 +20,14 @@ const GROWTH: usize = 3;
 const TOLERANCE: f64 = 1e-3;
 /// A row is inside the margin below this, which leaves out copies of rows that are on it.
 const MARGIN: f32 = 0.995;
-/// The boundary moves less in each of the last rounds, so each looks at rows within less of the margin.
-const REACHES: [f32; 4] = [0.5, 0.2, 0.1, 0.05];
+/// The last rounds look only at rows within this of the margin.
+const REACH: f32 = 0.5;
+const MAX_LAST_ROUNDS: usize = 10;
+/// The sample stops growing at this many kernel evaluations for each support vector allowed.
+const GROWING_EFFORT: usize = 20_000;
+/// After those, all rows are looked at again until none is inside the margin, or until that would
+/// take more kernel evaluations than this.
+const CHECKING_EFFORT: usize = 12_000_000;
 
 /// Decides for the first class if the weighted sum of likenesses, plus the bias, is above zero.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,17 +54,27 @@ pub(super) fn solve(
     let mut near = Vec::new();
     while used < shuffled.len() {
         // Support vectors grow at most in step with the rows.
-        let affordable = used.saturating_mul(problem.max_vectors) / set.pair.terms.len().max(1);
+        let affordable = used.min(GROWING_EFFORT).saturating_mul(problem.max_vectors)
+            / set.pair.terms.len().max(1);
         let next = shuffled.len().min(GROWTH * used).min(affordable);
         if next < shuffled.len() && next < used + used / 2 {
             break;
         }
         used = next;
-        near = set.improve(&shuffled[..used], REACHES[0]);
+        near = set.improve(&shuffled[..used]);
         progress(used as f64 / shuffled.len() as f64);
     }
-    for reach in REACHES[1..].iter().chain(&[0.0]) {
-        near = set.improve(&near, *reach);
+    for _ in 0..MAX_LAST_ROUNDS {
+        near = set.improve(&near);
+    }
+    let (mut effort, mut size) = (0, 0);
+    while problem.is_final && set.alphas.len() > size {
+        size = set.alphas.len();
+        effort += used * set.pair.terms.len();
+        if effort > CHECKING_EFFORT {
+            break;
+        }
+        set.improve(&shuffled[..used]);
     }
     (set.pair, used)
 }
@@ -72,26 +88,28 @@ struct WorkingSet<'a> {
 }
 
 impl WorkingSet<'_> {
-    /// Takes in those of `rows` that are inside the margin. Returns the others that were within
-    /// `reach` of it, if the boundary has moved.
-    fn improve(&mut self, rows: &[usize], reach: f32) -> Vec<usize> {
+    /// Takes in the worst of `rows` that are inside the margin. Returns the others that were within
+    /// [`REACH`] of it, if the boundary has moved.
+    fn improve(&mut self, rows: &[usize]) -> Vec<usize> {
         let Pair { bias, terms, .. } = &self.pair;
         let kernel = self.kernel(terms.iter().map(|term| term.0));
-        let (mut inside, mut near) = (Vec::new(), Vec::new());
+        let mut near = Vec::new();
         for &row in rows {
             let likeness = kernel.likeness(self.problem.samples.row(row));
             let sum: f32 = likeness.iter().zip(terms).map(|(it, term)| it * term.1).sum();
             let margin = (sum + bias) * f32::from(self.side(row));
-            if margin < 1.0 + reach && !self.alphas.contains_key(&row) {
-                let has_room = inside.len() / 2 < self.problem.max_vectors;
-                if margin < MARGIN && has_room { &mut inside } else { &mut near }.push(row);
+            if margin < 1.0 + REACH && !self.alphas.contains_key(&row) {
+                near.push((margin, row));
             }
         }
-        if inside.is_empty() {
+        near.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let inside = near.partition_point(|&(margin, _)| margin < MARGIN);
+        if inside == 0 {
             return Vec::new();
         }
-        self.take_in(inside.into_iter());
-        near
+        let mut worst_first = near.into_iter().map(|(_, row)| row);
+        self.take_in(worst_first.by_ref().take(inside.min(2 * self.problem.max_vectors)));
+        worst_first.collect()
     }
 
     /// Solves again with more rows, starting from the last solution.

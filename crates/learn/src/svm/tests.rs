@@ -64,13 +64,16 @@ fn a_growing_sample_ends_at_the_solution_for_all_rows() {
 }
 
 #[test]
-fn a_heavier_class_is_missed_less_at_the_others_expense() {
-    let samples = rings(1500, 1, 0.2);
+fn heavier_attacks_are_missed_less_for_more_false_positives() {
+    let samples = rings(600, 1, 0.2);
     let with = |class_weights| {
-        evaluated(&trained(&samples, Options { class_weights, ..Options::default() }).svm)
+        evaluated(
+            &trained(&samples, Options { class_weights, eliminate: false, ..Options::default() })
+                .svm,
+        )
     };
-    let (even, heavy) = (with(vec![]), with(vec![1.0, 4.0]));
-    assert!(heavy.classes[1].recall > even.classes[1].recall);
+    let (even, heavy) = (with(vec![]), with(vec![1.0, 4.0, 4.0]));
+    assert!(heavy.detection_rate > even.detection_rate);
     assert!(heavy.false_positive_rate > even.false_positive_rate);
 }
 

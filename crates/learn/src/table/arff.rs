@@ -4,6 +4,7 @@ use std::io::BufRead;
 
 use csv::StringRecord;
 
+use super::cell::Notation;
 use super::quote;
 use super::source::{Source, unreadable};
 
@@ -54,7 +55,14 @@ pub(super) fn open(text: impl BufRead + 'static) -> Result<Source, String> {
         Ok(Some(number))
     });
     let width = names.len();
-    Ok(Source { names: Some(names), width, nominal, decimal_comma: false, unit: "line", next_row })
+    Ok(Source {
+        names: Some(names),
+        width,
+        nominal,
+        notation: Notation::Plain,
+        unit: "line",
+        next_row,
+    })
 }
 
 fn has_content(line: &str) -> bool {

@@ -1,5 +1,7 @@
 //! What one cell's text stands for.
 
+use std::cmp::Ordering;
+
 const MISSING: [&str; 7] = ["", "?", "-", "na", "n/a", "#n/a", "null"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,22 +12,20 @@ pub(super) enum Cell<'a> {
 }
 
 impl<'a> Cell<'a> {
-    pub(super) fn parse(text: &'a str, decimal_comma: bool) -> Self {
-        let number = match text.as_bytes() {
-            &[digit @ b'0'..=b'9'] => return Self::Number(f32::from(digit - b'0')),
-            bytes if decimal_comma && bytes.contains(&b',') => text.replace(',', ".").parse(),
-            _ => text.parse::<f32>(),
-        };
+    pub(super) fn parse(text: &'a str, notation: Notation) -> Self {
+        if let &[digit @ b'0'..=b'9'] = text.as_bytes() {
+            return Self::Number(f32::from(digit - b'0'));
+        }
         let is = |word: &str| text.eq_ignore_ascii_case(word);
-        match number {
+        match notation.read(text) {
             // Adding zero turns -0 into 0.
-            Ok(number) if number.is_finite() => Self::Number(number + 0.0),
-            Ok(_) => Self::Missing,
-            Err(_) if text.trim().len() < text.len() => Self::parse(text.trim(), decimal_comma),
-            Err(_) if MISSING.into_iter().any(is) => Self::Missing,
-            Err(_) if is("true") => Self::Number(1.0),
-            Err(_) if is("false") => Self::Number(0.0),
-            Err(_) => Self::Word(text),
+            Some(number) if number.is_finite() => Self::Number(number + 0.0),
+            Some(_) => Self::Missing,
+            None if text.trim().len() < text.len() => Self::parse(text.trim(), notation),
+            None if MISSING.into_iter().any(is) => Self::Missing,
+            None if is("true") => Self::Number(1.0),
+            None if is("false") => Self::Number(0.0),
+            None => Self::Word(text),
         }
     }
 
@@ -38,15 +38,55 @@ impl<'a> Cell<'a> {
     }
 }
 
-/// Whether some of `cells` can only have a decimal comma, and none has a decimal point.
-pub(super) fn use_decimal_comma<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
-    let mut found = false;
-    for text in cells.map(str::trim).filter(|text| Cell::parse(text, true).is_number()) {
-        if text.contains('.') {
-            return false;
+/// How a file writes numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Notation {
+    /// `1234.5` only: nothing in the file says what `1,234` would mean.
+    Plain,
+    /// Also `1,234.5`.
+    Point,
+    /// `1234,5` or `1.234,5`.
+    Comma,
+}
+
+impl Notation {
+    /// Goes by the cells that are numbers in only one notation.
+    pub(super) fn of<'a>(cells: impl Iterator<Item = &'a str>) -> Self {
+        let (mut points, mut commas) = (0, 0);
+        for text in cells.map(str::trim) {
+            let (point, comma) = (Self::Point.read(text), Self::Comma.read(text));
+            points += usize::from(point.is_some() && comma.is_none());
+            commas += usize::from(comma.is_some() && point.is_none());
         }
-        // `1,234` may be a thousand and more.
-        found |= text.split_once(',').is_some_and(|(whole, part)| whole == "0" || part.len() != 3);
+        match commas.cmp(&points) {
+            Ordering::Greater => Self::Comma,
+            Ordering::Less => Self::Point,
+            Ordering::Equal => Self::Plain,
+        }
     }
-    found
+
+    fn read(self, text: &str) -> Option<f32> {
+        let (decimal, thousands) = match self {
+            Self::Plain => return text.parse().ok(),
+            Self::Point => match text.parse() {
+                Ok(number) => return Some(number),
+                Err(_) => ('.', ','),
+            },
+            Self::Comma => (',', '.'),
+        };
+        if !text.starts_with(|it: char| it.is_ascii_digit() || matches!(it, '-' | '+' | ',')) {
+            return text.parse().ok().filter(|number: &f32| !number.is_finite());
+        }
+        let (whole, fraction) = text.split_once(decimal).unwrap_or((text, ""));
+        let groups: Vec<_> = whole.split([thousands, ' ', '\u{a0}', '\u{202f}']).collect();
+        let lead = groups[0].trim_start_matches(['-', '+']);
+        let is_grouped = (1..=3).contains(&lead.len())
+            && !lead.starts_with('0')
+            && groups[1..].iter().all(|group| group.len() == 3);
+        if groups.len() > 1 && !is_grouped {
+            return None;
+        }
+        let point = if fraction.is_empty() { "" } else { "." };
+        format!("{}{point}{fraction}", groups.concat()).parse().ok()
+    }
 }

@@ -5,7 +5,7 @@ use std::io::Read;
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
-use super::cell::{Cell, use_decimal_comma};
+use super::cell::{Cell, Notation};
 use super::source::Source;
 
 /// The earlier wins a tie, since commas and spaces also occur inside cells.
@@ -22,8 +22,8 @@ pub(super) fn open(opening: &str, text: impl Read + 'static) -> Result<Source, S
     // A separator at the end of every line adds no column.
     let is_used = |&column: &usize| rows.iter().any(|row| !cell(row, column).is_empty());
     let width = (0..full_width).rfind(is_used).map_or(full_width, |last| last + 1);
-    let decimal_comma = use_decimal_comma(rows.iter().flatten());
-    let header = has_header(rows, width, decimal_comma).then(|| rows[0].clone());
+    let notation = Notation::of(rows.iter().flatten());
+    let header = has_header(rows, width, notation).then(|| rows[0].clone());
     let names =
         header.as_ref().map(|row| (0..width).map(|column| cell(row, column).into()).collect());
 
@@ -43,7 +43,7 @@ pub(super) fn open(opening: &str, text: impl Read + 'static) -> Result<Source, S
         }
         Ok(None)
     });
-    Ok(Source { names, width, nominal: Vec::new(), decimal_comma, unit: "line", next_row })
+    Ok(Source { names, width, nominal: Vec::new(), notation, unit: "line", next_row })
 }
 
 /// The rows that are not blank.
@@ -106,12 +106,12 @@ fn is_title(row: &StringRecord, width: usize) -> bool {
     let filled = row.iter().filter(|cell| !cell.trim().is_empty()).count();
     let is_comment = row[0].starts_with('#') && row.len() != width;
     let is_sparse = filled == 1 || (2 * filled <= width && row.len() != width);
-    is_comment || (is_sparse && !Cell::parse(&row[0], true).is_number())
+    is_comment || (is_sparse && !Cell::parse(&row[0], Notation::Plain).is_number())
 }
 
-fn has_header(rows: &[StringRecord], width: usize, decimal_comma: bool) -> bool {
+fn has_header(rows: &[StringRecord], width: usize, notation: Notation) -> bool {
     let (first, rest) = (&rows[0], &rows[1..]);
-    let parse = |row, column| Cell::parse(cell(row, column), decimal_comma);
+    let parse = |row, column| Cell::parse(cell(row, column), notation);
     let count =
         |column, test: fn(Cell) -> bool| rest.iter().filter(|row| test(parse(row, column))).count();
     let numeric: Vec<_> = (0..width)

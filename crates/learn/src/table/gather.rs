@@ -42,7 +42,7 @@ impl Gatherer {
         let mut used = self.schema.columns.iter().filter(|column| column.role != Role::Ignored);
         let label = used.position(|column| column.role == Role::Label);
         let label_place = places.remove(label.ok_or("no column is the label")?);
-        let Source { width, unit, decimal_comma, .. } = source;
+        let Source { width, unit, notation, .. } = source;
         let rows_before = self.labels.len();
         let (mut row, mut unlabelled, mut first_unlabelled) = (StringRecord::new(), 0, None);
         while let Some(number) = (source.next_row)(&mut row)? {
@@ -60,7 +60,7 @@ impl Gatherer {
             }
             self.labels.push(label);
             self.values.extend(self.tallies.iter_mut().zip(&places).map(|(tally, &place)| {
-                let cell = Cell::parse(&row[place], decimal_comma);
+                let cell = Cell::parse(&row[place], notation);
                 tally.store(cell, || format!("{file}, {unit} {number}"))
             }));
         }

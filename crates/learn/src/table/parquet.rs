@@ -9,6 +9,7 @@ use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 
+use super::cell::Notation;
 use super::quote;
 use super::source::Source;
 
@@ -33,7 +34,14 @@ pub(super) fn open(file: File) -> Result<Source, String> {
         Ok(Some(number))
     });
     let (width, nominal) = (names.len(), Vec::new());
-    Ok(Source { names: Some(names), width, nominal, decimal_comma: false, unit: "row", next_row })
+    Ok(Source {
+        names: Some(names),
+        width,
+        nominal,
+        notation: Notation::Plain,
+        unit: "row",
+        next_row,
+    })
 }
 
 fn spell(field: &Field, text: &mut String) -> std::fmt::Result {

@@ -8,6 +8,7 @@ use csv::StringRecord;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
+use super::cell::Notation;
 use super::{MAX_COLUMNS, arff, delimited, parquet};
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
@@ -23,7 +24,7 @@ pub(super) struct Source {
     pub(super) width: usize,
     /// The columns that the file says are symbolic, whatever their values look like.
     pub(super) nominal: Vec<usize>,
-    pub(super) decimal_comma: bool,
+    pub(super) notation: Notation,
     /// What the numbers from `next_row` count.
     pub(super) unit: &'static str,
     pub(super) next_row: NextRow,

@@ -66,6 +66,15 @@ fn every_spelling_of_a_table_gives_the_same_rows() {
 }
 
 #[test]
+fn thousands_are_grouped_only_where_the_file_shows_its_decimal_mark() {
+    let read = |cells| training(format!("x;y;label\n{cells};normal\n7;8;sybil\n")).unwrap();
+    for cells in ["1,234;0.5", "1.234;0,5", "1 234,0;0,5"] {
+        assert_eq!(read(cells).samples.values[..2], [1234.0, 0.5]);
+    }
+    assert!(read("1,234;5").warnings[0].contains("`1,234`"));
+}
+
+#[test]
 fn gzip_is_unpacked_and_a_cut_file_is_refused() {
     let mut packer = GzEncoder::new(Vec::new(), flate2::Compression::fast());
     packer.write_all(PLAIN.as_bytes()).unwrap();

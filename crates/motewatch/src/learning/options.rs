@@ -76,7 +76,7 @@ pub(super) struct SvmOptions {
     /// The kernel's sharpness [default: from the spread of the rows]
     #[arg(long, value_name = "G")]
     pub(super) gamma: Option<f32>,
-    /// Use a sample of the rows where two classes would take over N support vectors [default: 2000,
+    /// Use a sample of the rows where two classes would take over N support vectors, or the time for them [default: 2000,
     /// and fewer with many classes]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub(super) max_vectors: Option<u32>,
