@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Trains and scores the three learners on public intrusion data, beside targets and baselines.
 
-docs/learning.md describes the tasks and the files that they need. Exit status: 0 the tables were
-printed, whatever they show, 2 they could not be made.
+docs/learning.md describes the tasks and the files that they need. Exit status: 0 done, 1 an accuracy
+target was missed, 2 the tables could not be made. Needs: pip install pandas scikit-learn
 """
 
 import argparse
@@ -17,15 +17,12 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 
 from collection import add_binary_option, build_release
+from learning_peers import forest_seconds, svc_seconds
 from learning_tasks import Split, Tasks
 from processes import Failure, exit_with
 from tables import markdown
 
 SEEDS_OF_TASK_A = 10
-# CPU seconds of scikit-learn 1.9.1 on one core of an AMD EPYC.
-SVC_FIT_S = 0.52
-SVC_PREDICT_S = 0.172
-FOREST_FIT_S = 13.16
 # Accuracy, false positives and macro-F1, in percent, by task and number of classes.
 BASELINES: dict[tuple[str, int], dict[str, tuple[float, float, float | None]]] = {
     ("a", 2): {"32-leaf tree": (99.25, 2.035, None), "random forest": (99.62, 0.319, None)},
@@ -166,14 +163,18 @@ def accuracy_targets(scores: dict[Case, Score]) -> Iterator[list[str]]:
 
 
 def speed_targets(bench: Bench, scores: dict[Case, Score]) -> Iterator[list[str]]:
+    svc_fit_s, svc_predict_s = svc_seconds(bench.tasks.f)
     for learner in ["svm --all-features", "svm"]:
         score = scores["f", 2, learner]
-        yield at_most(f"{learner}, f: fit s", SVC_FIT_S, score.fit_s)
-        yield at_most(f"{learner}, f: predict s", SVC_PREDICT_S / 5, score.predict_s)
+        yield at_least(f"{learner}, f: fits, times as fast as SVC", 1, svc_fit_s / score.fit_s)
+        yield at_least(f"{learner}, f: predicts, likewise", 5, svc_predict_s / score.predict_s)
     whole, tenth = bench.tasks.share_of_wsn_ds(1), bench.tasks.share_of_wsn_ds(10)
+    forest_s = forest_seconds(whole)
     for learner in ["svm", "fuzzy", "neutrosophic"]:
         whole_s, tenth_s = (bench.train(learner, data)[1] for data in (whole, tenth))
-        yield at_most(f"{learner}, all of WSN-DS: fit s", FOREST_FIT_S, whole_s)
+        yield at_most(
+            f"{learner}, all of WSN-DS: share of the forest's time", 1, whole_s / forest_s
+        )
         yield at_most(f"{learner}: time for ten times the rows", 10, whole_s / tenth_s)
 
 
@@ -203,11 +204,12 @@ def main() -> bool:
         cases = QUICK if args.quick else QUICK + FURTHER
         scores = {case: averaged(bench.score(case)) for case in cases}
         targets = list(accuracy_targets(scores))
+        is_accurate = all(verdict == "met" for *_, verdict in targets)
         if not args.quick:
             targets += speed_targets(bench, scores)
     print(markdown(TARGET_HEADER, targets), end="\n\n")
     print(markdown(SCORE_HEADER, list(score_rows(scores))))
-    return True
+    return is_accurate
 
 
 if __name__ == "__main__":

@@ -1,12 +1,17 @@
-"""Cuts the public intrusion data sets into the training and test files of each task."""
+"""Cuts the public intrusion data sets into the training and test files of each task.
+
+The splits are those on which the baselines were scored. The learners' settings were chosen within
+their training rows, so other splits would test on rows that tuning has seen.
+"""
 
 import gzip
-import random
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+from numpy.random import RandomState
+from sklearn.model_selection import train_test_split  # type: ignore[import-untyped]
 
 Rows = Sequence[str]
 
@@ -22,16 +27,14 @@ def label(row: str) -> str:
     return row.rpartition(",")[2]
 
 
+def drawn(rows: Rows, count: int, seed: int = 0) -> Rows:
+    return [rows[index] for index in RandomState(seed).choice(len(rows), count, replace=False)]
+
+
 def stratified(rows: Rows, test_share: float) -> tuple[Rows, Rows]:
-    groups = defaultdict(list)
-    for row in random.Random(0).sample(rows, len(rows)):
-        groups[label(row)].append(row)
-    train, test = [], []
-    for group in groups.values():
-        cut = round(len(group) * test_share)
-        test += group[:cut]
-        train += group[cut:]
-    return random.Random(1).sample(train, len(train)), test
+    labels = [label(row).replace("Normal", "normal") for row in rows]
+    train, test = train_test_split(rows, test_size=test_share, stratify=labels, random_state=0)
+    return train, test
 
 
 class Tasks:
@@ -66,7 +69,7 @@ class Tasks:
         return [row.partition(",")[2] for row in self.lines("wsn-ds/WSN-DS.csv.gz")]
 
     def a(self, seed: int) -> Split:
-        rows = random.Random(seed).sample(self.kdd, 1721)
+        rows = drawn(self.kdd, 1721, seed)
         return self.split(f"a{seed}", rows[:860], rows[860:])
 
     @cached_property
@@ -92,10 +95,10 @@ class Tasks:
 
     @cached_property
     def f(self) -> Split:
-        rows = random.Random(0).sample(self.distinct_kdd, 52_000)
+        rows = drawn(self.distinct_kdd, 52_000)
         return self.split("f", rows[:40_000], rows[40_000:])
 
     def share_of_wsn_ds(self, divisor: int) -> Path:
         header, *rows = self.wsn_ds
-        chosen = random.Random(0).sample(rows, len(rows) // divisor)
+        chosen = drawn(rows, len(rows) // divisor)
         return self.write(f"wsn-ds-{divisor}", [header, *chosen])

@@ -183,3 +183,16 @@ fn a_data_set_follows_the_folders_rules() {
     assert_eq!(lab.call("run scenario.toml --dataset --out mine --force").status, Some(2));
     assert_eq!(fs::read_to_string(lab.path("mine/dataset.csv")).unwrap(), "my own");
 }
+
+#[test]
+fn windows_that_still_wait_for_an_agent_at_the_end_are_written() {
+    let lab = Lab::new("duration = '5m'\nfield.nodes = 30");
+    let run = lab.run("--dataset");
+    let rows = table(&lab, "dataset.csv");
+    assert_agrees_with_windows(&rows, &run);
+    let late = rows.iter().filter(|row| row["meta_time_s"] == "290");
+    let monitors: BTreeSet<_> = late.clone().map(|row| &row["meta_monitor"]).collect();
+    assert_eq!(monitors.len() as f64, run.get("patrol.patrols"));
+    assert!(late.into_iter().any(|row| row["meta_score"].is_empty()));
+    assert!(lab.run("--dataset --set duration=70s").reply.stderr.contains("has no rows"));
+}

@@ -1,5 +1,6 @@
 //! `train` and `evaluate`, on made-up rows.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use motewatch_base::{Purpose, Seed};
@@ -127,4 +128,33 @@ fn bad_input_is_named_and_leaves_every_file_as_it_was() {
     assert_eq!(model(&lab), before);
     assert_eq!(fs::read_to_string(lab.path("train.csv")).unwrap(), table(1));
     assert_eq!(fs::read_dir(lab.path("")).unwrap().count(), 6);
+}
+
+#[test]
+fn rows_whose_label_is_missing_are_skipped_however_that_is_spelt() {
+    let lab = lab();
+    succeed(&lab, "train fuzzy train.csv --out model");
+    let clean = model(&lab);
+    let unlabelled = ["NA", "NaN", "null", "#N/A", "-"].map(|it| format!("0,0.1,3,unicast,{it}\n"));
+    lab.write("train.csv", &(table(1) + &unlabelled.concat()));
+    succeed(&lab, "train fuzzy train.csv --out model");
+    assert_eq!(model(&lab), clean);
+}
+
+#[test]
+fn no_rule_is_said_twice() {
+    let printed = succeed(&lab(), "train neutrosophic train.csv --out model");
+    let rules: Vec<_> = printed.lines().filter(|line| line.starts_with("if ")).collect();
+    let claims: BTreeSet<_> =
+        rules.iter().map(|rule| rule.trim_end_matches(|it: char| !it.is_alphabetic())).collect();
+    assert!(!rules.is_empty() && claims.len() == rules.len(), "{printed}");
+}
+
+#[test]
+fn a_class_that_the_model_never_names_gets_a_warning() {
+    let lab = lab();
+    let train = "train svm train.csv --out model";
+    assert!(!lab.call(train).stderr.contains("warning"));
+    lab.write("train.csv", &(table(1) + "0,0.15,5,unicast,ghost\n"));
+    assert!(lab.call(train).stderr.contains("recognises no training row of `ghost`"));
 }

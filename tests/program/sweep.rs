@@ -313,3 +313,18 @@ fn one_data_set_holds_every_run_however_the_sweep_was_done() {
     let bytes = |folder: &str| fs::read(lab.path(folder).join("dataset.csv")).unwrap();
     assert!(bytes("parts") == bytes("whole"));
 }
+
+#[test]
+fn neither_other_seeds_nor_a_sweep_over_a_run_replaces_results() {
+    let lab = Lab::new(SMALL);
+    let sweep = "sweep scenario.toml --out a --seeds";
+    expect(&lab, &format!("{sweep} 2"), 0, "");
+    let before = published(&lab.path("a"));
+    for options in ["1", "2 --first-seed 50", "3 --merge"] {
+        expect(&lab, &format!("{sweep} {options}"), 2, "seeds 1 to 2");
+        assert_eq!(published(&lab.path("a")), before);
+    }
+    expect(&lab, &format!("{sweep} 1 --force"), 0, "1 already finished");
+    lab.run("");
+    expect(&lab, "sweep scenario.toml --seeds 1 --out out", 2, "results of a run");
+}

@@ -41,6 +41,12 @@ struct Turn {
     actors: Arc<[ActorRef<MoteActor>]>,
 }
 
+/// A last turn, which goes to each actor in order.
+struct WindUp {
+    end: Time,
+    region: Box<Region>,
+}
+
 impl Troupe {
     pub(crate) async fn spawn(world: &World, region: &Region) -> Self {
         let (home, returns) = mpsc::unbounded_channel();
@@ -67,6 +73,15 @@ impl Troupe {
         let Some(first) = region.run_to_next_wake() else { return Ok(region) };
         Turn { region, actors: self.actors.clone() }.pass_to(first);
         self.returns.recv().await.expect("the actors live as long as their troupe")
+    }
+
+    /// Has every mote put on record what it still holds.
+    pub(crate) async fn wind_up(&mut self, mut region: Box<Region>, end: Time) -> Return {
+        for actor in self.actors.iter() {
+            assert!(actor.tell(WindUp { end, region }).try_send().is_ok(), "an actor has stopped");
+            region = self.returns.recv().await.expect("the actors live as long as their troupe")?;
+        }
+        Ok(region)
     }
 }
 
@@ -110,6 +125,15 @@ impl Message<Turn> for MoteActor {
                 None => return drop(self.home.send(Ok(turn.region))),
             }
         }
+    }
+}
+
+impl Message<WindUp> for MoteActor {
+    type Reply = ();
+
+    async fn handle(&mut self, WindUp { end, mut region }: WindUp, _: &mut Context<Self, ()>) {
+        region.wind_up(end, self.id, self.node.as_mut());
+        drop(self.home.send(Ok(region)));
     }
 }
 

@@ -61,6 +61,8 @@ pub(crate) async fn run(
         now = next;
         company.checkpoint(now, region.take_batch()).await?;
     }
+    region = troupe.wind_up(region, now).await?;
+    company.checkpoint(now, region.take_batch()).await?;
     let settled = settled.into_iter().chain(std::iter::repeat(Consumption::default()));
     Ok(region.totals(now).into_iter().zip(settled).collect())
 }

@@ -100,6 +100,12 @@ impl Region {
         self.outputs = outputs;
     }
 
+    pub(crate) fn wind_up(&mut self, end: Time, id: RadioId, node: &mut dyn Node) {
+        for note in node.wind_up() {
+            self.board.journal.note(end, id, note);
+        }
+    }
+
     /// Nothing that this region does, or has handed over, makes any radio act before this.
     pub(crate) fn next_decision(&self) -> Time {
         self.medium.next_decision().min(self.board.next_event()).min(self.earliest_export)

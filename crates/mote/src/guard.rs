@@ -22,6 +22,9 @@ pub trait Guard: Send {
 
     /// Does whatever is due, and returns when something next will be.
     fn handle_timers(&mut self, cx: &mut GuardContext) -> Time;
+
+    /// The mote or the run has come to its end: gives what the guard has yet to put on record.
+    fn wind_up(&mut self) -> Vec<IdsEvent>;
 }
 
 #[derive(Debug)]

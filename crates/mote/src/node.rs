@@ -18,6 +18,11 @@ pub trait Node: Send {
 
     /// The battery is flat: gives up the readings that the node holds.
     fn power_off(&mut self, _out: &mut Vec<Output>) {}
+
+    /// The run has ended: gives what the node has yet to put on record.
+    fn wind_up(&mut self) -> Vec<Note> {
+        Vec::new()
+    }
 }
 
 #[derive(Debug)]

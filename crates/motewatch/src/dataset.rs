@@ -55,6 +55,11 @@ impl DatasetFile {
             Err(error) => return folder.publish(name, Err(error)),
         };
         folder.publish(name, Ok(draft))?;
+        if card.labels.is_empty() {
+            eprintln!(
+                "warning: `{name}` has no rows: the run ended before any patrol had watched a window"
+            );
+        }
         let Summary { seed, nodes, simulated_s, digest, .. } = summary;
         let provenance = format!(
             "`{name}` was simulated by Motewatch {}: {nodes} motes for {simulated_s} s, with seed \

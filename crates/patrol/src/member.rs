@@ -222,6 +222,10 @@ impl Guard for Member {
         }
     }
 
+    fn wind_up(&mut self) -> Vec<IdsEvent> {
+        self.post.as_mut().map(|post| post.wind_up(&self.system)).unwrap_or_default()
+    }
+
     fn hear_ack(&mut self, at: Time, sequence: u8, rssi: Rssi) {
         // A relay whose short ACK is barely heard would have its longer frames missed.
         let is_clear = rssi.margin_over(self.system.sensitivity) >= 1;

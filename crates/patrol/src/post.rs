@@ -68,6 +68,12 @@ impl Post {
         }
     }
 
+    /// The windows that were still waiting for an agent, unjudged.
+    pub(crate) fn wind_up(&mut self, system: &System) -> Vec<IdsEvent> {
+        let waiting = self.monitor.iter_mut().flat_map(|monitor| monitor.closed.drain(..));
+        waiting.map(|window| scored(system, &window, &[])).collect()
+    }
+
     /// A newly resumed agent and its host tell each other what they have isolated.
     pub(crate) fn welcome(&mut self, cx: &mut GuardContext, system: &System, office: &mut Office) {
         let Some(agent) = self.host.agent() else { return };
@@ -183,6 +189,10 @@ fn record(cx: &mut GuardContext, system: &System, window: &Window, findings: &[F
     let frames: u64 = window.rows.iter().map(|row| u64::from(row.frames)).sum();
     let judging = findings.len() as u64 * system.detector.cycles_per_row();
     cx.requests.push(Request::Compute { cycles: frames * CYCLES_PER_FRAME + judging });
+    cx.note(scored(system, window, findings));
+}
+
+fn scored(system: &System, window: &Window, findings: &[Finding]) -> IdsEvent {
     let row = |index: usize| ScoredRow {
         subject: window.subjects[index],
         frames: window.rows[index].frames,
@@ -190,8 +200,5 @@ fn record(cx: &mut GuardContext, system: &System, window: &Window, findings: &[F
         flagged: findings.get(index).is_some_and(|finding| system.flags(finding)),
         features: system.records_features.then(|| window.rows[index].values()),
     };
-    cx.note(IdsEvent::Scored {
-        window: window.index,
-        rows: (0..window.rows.len()).map(row).collect(),
-    });
+    IdsEvent::Scored { window: window.index, rows: (0..window.rows.len()).map(row).collect() }
 }

@@ -131,7 +131,7 @@ impl<'a> Tally<'a> {
         for _ in 0..SWEEPS {
             self.fit();
         }
-        let rounded = |votes: f64| (libm::round(votes * 100.0) / 100.0) as f32;
+
         let lowest = self.starts.iter().copied().fold(f64::INFINITY, f64::min);
         let mut drafts: Vec<_> = self
             .voters
@@ -220,6 +220,11 @@ impl Groups {
             self.total_odds.iter_mut().zip(odds).for_each(|(total, odds)| *total += odds);
         }
     }
+}
+
+/// To the two decimals that a rule prints with.
+pub(super) fn rounded(votes: f64) -> f32 {
+    (libm::round(votes * 100.0) / 100.0) as f32
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use super::base::{Condition, Inference, Rule, RuleBase, Term};
 use super::grid::{Draft, Levels, Literal, Scale};
 use super::sets::{Edge, Set};
+use super::tally::rounded;
 
 pub(super) fn rule_base(inference: Inference, drafts: &[Draft], scales: &[Scale]) -> RuleBase {
     let merged: Vec<Vec<Literal>> = drafts.iter().map(|draft| merge(&draft.literals)).collect();
@@ -21,7 +22,22 @@ pub(super) fn rule_base(inference: Inference, drafts: &[Draft], scales: &[Scale]
         class: draft.class,
         weight: draft.weight,
     });
-    RuleBase { inference, rules: rules.collect(), sets }
+    let rules = distinct(rules, matches!(inference, Inference::Vote { .. }));
+    RuleBase { inference, rules, sets }
+}
+
+/// Says each rule once, with the votes of all its copies.
+fn distinct(rules: impl Iterator<Item = Rule>, are_votes: bool) -> Vec<Rule> {
+    let mut kept: Vec<Rule> = Vec::new();
+    for rule in rules {
+        match kept.iter_mut().find(|it| it.class == rule.class && it.conditions == rule.conditions)
+        {
+            Some(twin) if are_votes => twin.weight = rounded(f64::from(twin.weight + rule.weight)),
+            Some(_) => {}
+            None => kept.push(rule),
+        }
+    }
+    kept
 }
 
 /// The set that spans the levels from `low` to `high`.

@@ -2,7 +2,11 @@
 
 use std::cmp::Ordering;
 
-const MISSING: [&str; 7] = ["", "?", "-", "na", "n/a", "#n/a", "null"];
+const MISSING: [&str; 8] = ["", "?", "-", "na", "nan", "n/a", "#n/a", "null"];
+
+pub(super) fn is_missing(text: &str) -> bool {
+    MISSING.into_iter().any(|word| text.eq_ignore_ascii_case(word))
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Cell<'a> {
@@ -22,7 +26,7 @@ impl<'a> Cell<'a> {
             Some(number) if number.is_finite() => Self::Number(number + 0.0),
             Some(_) => Self::Missing,
             None if text.trim().len() < text.len() => Self::parse(text.trim(), notation),
-            None if MISSING.into_iter().any(is) => Self::Missing,
+            None if is_missing(text) => Self::Missing,
             None if is("true") => Self::Number(1.0),
             None if is("false") => Self::Number(0.0),
             None => Self::Word(text),

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::cell::is_missing;
 use super::{MAX_CLASSES, quote, some_of};
 
 const USUAL_NORMALS: [&str; 2] = ["normal", "benign"];
@@ -18,13 +19,13 @@ impl Labels {
         Self { names: names.to_vec(), ..Self::default() }
     }
 
-    /// The index of the label in a cell, unless the cell is empty.
+    /// The index of the label in a cell, unless it is missing.
     pub(super) fn index(&mut self, cell: &str) -> Result<Option<u16>, String> {
         if let Some(&index) = self.by_spelling.get(cell) {
             return Ok(Some(index));
         }
         let name = tidy(cell);
-        if name.is_empty() || name == "?" {
+        if is_missing(&name) {
             return Ok(None);
         }
         let index = self.position(&name).unwrap_or_else(|| {

@@ -189,5 +189,10 @@ impl Node for Mote {
         while let Some(parcel) = self.backlog.poll_due(Time::NEVER, |_| false) {
             Loss::Death.note(parcel.tag, out);
         }
+        out.extend(self.wind_up().into_iter().map(Output::Note));
+    }
+
+    fn wind_up(&mut self) -> Vec<Note> {
+        self.guard.iter_mut().flat_map(|guard| guard.wind_up()).map(Note::Ids).collect()
     }
 }

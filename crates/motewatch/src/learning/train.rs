@@ -45,13 +45,29 @@ pub(crate) fn train(options: &TrainOptions) -> Result<()> {
         Classifier::Svm(svm) => describe(svm, &samples),
         Classifier::Rules(rules) => rules.to_text(&samples.features, &samples.classes),
     };
+    let model = Model { schema, classifier };
+    warn_of_missed_classes(&model, &samples);
     let mut draft = draft_beside(&out)?;
-    let written = draft.write_all(Model { schema, classifier }.to_text().as_bytes());
+    let written = draft.write_all(model.to_text().as_bytes());
     written
         .and_then(|()| Ok(draft.persist(&out)?))
         .with_context(|| format!("cannot write `{}`", options.out.display()))?;
     eprintln!("wrote `{}`", options.out.display());
     print(&description)
+}
+
+/// A model can be accurate and yet never name a rare class.
+fn warn_of_missed_classes(model: &Model, samples: &Samples) {
+    let remedy = match model.classifier {
+        Classifier::Svm(_) => "try --balanced or --all-features",
+        Classifier::Rules(_) => "it may need more rows, or features that tell it apart",
+    };
+    for (class, name) in (0..).zip(&samples.classes) {
+        let mut rows = (0..samples.labels.len()).filter(|&row| samples.labels[row] == class);
+        if !rows.any(|row| model.predict(samples.row(row)).class == class) {
+            eprintln!("warning: the model recognises no training row of `{name}`: {remedy}");
+        }
+    }
 }
 
 fn check_options_suit_learner(options: &TrainOptions) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Seek, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -10,7 +11,7 @@ use motewatch_scenario::{KEPT_INPUTS, KEPT_STUDY, Kept};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use super::{Run, published, slurm};
+use super::{Run, published, slurm, tables};
 use crate::BadInput;
 use crate::folder::Folder;
 
@@ -20,6 +21,7 @@ const FINGERPRINT: &str = "sweep.fingerprint";
 const LOCK: &str = "sweep.lock";
 const RECORDS: &str = "runs";
 const SCRATCH: &str = "unfinished";
+const SEEDS: &str = "seeds";
 const SHARD_COUNT: &str = "shard-count";
 
 pub(super) struct Store {
@@ -88,12 +90,16 @@ impl Store {
         }
 
         let _lock = lock(path, access)?;
+        if !force && path.join(tables::RUNS).exists() {
+            check_seeds(path, &kept.study.seeds, access)?;
+        }
         if fs::read(path.join(KEPT_STUDY)).ok().as_ref() != kept.files.get(KEPT_STUDY) {
             // Tables of other seeds must not pass for this study's.
             published().try_for_each(|name| folder.discard(name))?;
         }
         keep(path, kept)?;
         let records = Folder::claim(&path.join(RECORDS), &[], false)?;
+        records.write_json(SEEDS, &kept.study.seeds)?;
         let store = Self { folder, records, fingerprint, _lock };
         match access {
             Access::Shard { count } => store.note_shard_count(count)?,
@@ -189,6 +195,9 @@ fn check_ownership(path: &Path, access: Access) -> Result<(), BadInput> {
     // Looked for first, as another shard may be filling the folder right now.
     let in_the_way = owned_names().find(|name| path.join(name).exists());
     match in_the_way {
+        _ if path.join("run.json").exists() => {
+            Err(BadInput(format!("`{shown}` holds the results of a run: choose another --out")))
+        }
         _ if path.join(FINGERPRINT).exists() => Ok(()),
         _ if access == Access::Merge => Err(BadInput(format!("`{shown}` holds no sweep to merge"))),
         Some(name) => Err(BadInput(format!(
@@ -196,6 +205,21 @@ fn check_ownership(path: &Path, access: Access) -> Result<(), BadInput> {
         ))),
         None => Ok(()),
     }
+}
+
+/// More seeds extend a sweep. Any others would replace its tables, and a merge can add no run.
+fn check_seeds(path: &Path, seeds: &Range<u64>, access: Access) -> Result<(), BadInput> {
+    let noted = fs::read(path.join(RECORDS).join(SEEDS)).ok();
+    let Some(earlier) = noted.and_then(|it| serde_json::from_slice::<Range<u64>>(&it).ok()) else {
+        return Ok(());
+    };
+    let remedy = match access {
+        Access::Merge if earlier != *seeds => "merge with those",
+        _ if seeds.start <= earlier.start && earlier.end <= seeds.end => return Ok(()),
+        _ => "include those, choose another --out, or add --force to replace its tables",
+    };
+    let (shown, last) = (path.display(), earlier.end - 1);
+    Err(BadInput(format!("`{shown}` holds a sweep of seeds {} to {last}: {remedy}", earlier.start)))
 }
 
 fn open_to_lock(path: &Path) -> Result<File> {
