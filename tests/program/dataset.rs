@@ -1,16 +1,14 @@
 //! `--dataset` and the curves.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs;
 
 use motewatch_patrol::Features;
 
-use crate::support::{ATTACKS, Lab, Run, all_attacks, assert_near};
+use crate::support::{ATTACKS, Lab, Row, Run, all_attacks, assert_near, number};
 
 const FIELD: &str = "duration = '8m'\nfield.nodes = 60\nfield.degree = 9\n";
 const SMALL: &str = "duration = '4m'\nfield.nodes = 12\n";
-
-type Row = BTreeMap<String, String>;
 
 fn attacked() -> Lab {
     Lab::new(&format!("{FIELD}ids.isolate = false\n{}", all_attacks("start = '5m'")))
@@ -18,14 +16,6 @@ fn attacked() -> Lab {
 
 fn text(lab: &Lab, name: &str) -> String {
     fs::read_to_string(lab.path("out").join(name)).unwrap()
-}
-
-fn table(lab: &Lab, name: &str) -> Vec<Row> {
-    csv::Reader::from_reader(text(lab, name).as_bytes()).deserialize().map(Result::unwrap).collect()
-}
-
-fn number(row: &Row, column: &str) -> f64 {
-    row[column].parse().unwrap()
 }
 
 fn is_positive(row: &Row) -> bool {
@@ -49,7 +39,7 @@ fn labels_start_with_the_attacks_and_agree_with_the_summary_and_the_card() {
     let lab = attacked();
     for detector in ["fusion", "none"] {
         let run = lab.run(&format!("--dataset --seed 3 --set ids.detector={detector}"));
-        let (rows, card) = (table(&lab, "dataset.csv"), text(&lab, "dataset.md"));
+        let (rows, card) = (lab.rows("out/dataset.csv"), text(&lab, "dataset.md"));
         assert_agrees_with_windows(&rows, &run);
         let early: Vec<_> = rows.iter().filter(|row| number(row, "meta_time_s") <= 300.0).collect();
         assert!(early.len() > 1000 && !early.into_iter().any(is_positive));
@@ -112,7 +102,7 @@ fn a_near_monitor_gets_a_pairs_unicasts_and_a_far_one_nothing() {
          mote.hardware = 'airtime'\nids.detector = 'none'\nids.patrol_ids = [3, 4]\n",
     );
     let run = lab.run("--dataset");
-    let rows = table(&lab, "dataset.csv");
+    let rows = lab.rows("out/dataset.csv");
     let total = |monitor: &str, subject: &str, column| {
         let seen =
             rows.iter().filter(|it| it["meta_monitor"] == monitor && it["meta_subject"] == subject);
@@ -134,7 +124,7 @@ fn with_no_detector_only_a_data_set_brings_monitors_and_they_judge_nothing() {
         assert_eq!(run.get("patrol.max_agent_bytes"), 0.0);
         assert!(run.nodes.iter().all(|node| node["accused_s"].is_empty()));
         assert!(run.summary["detection"]["roc_auc"].is_null());
-        let rows = table(&lab, "dataset.csv");
+        let rows = lab.rows("out/dataset.csv");
         assert!(rows.iter().all(|row| row["meta_score"].is_empty()));
         assert!(rows.iter().any(|row| number(row, "map_hops") > 0.0));
         assert!(rows.iter().any(|row| row["meta_time_s"] == "470"));
@@ -146,7 +136,7 @@ fn with_no_detector_only_a_data_set_brings_monitors_and_they_judge_nothing() {
 fn the_roc_area_is_the_chance_that_a_positive_row_outscores_a_negative_one() {
     let lab = attacked();
     let run = lab.run("--dataset");
-    let mut rows = table(&lab, "dataset.csv");
+    let mut rows = lab.rows("out/dataset.csv");
     rows.retain(|row| !row["meta_score"].is_empty());
     let [positive, negative] = [true, false].map(|wanted| {
         let class = rows.iter().filter(|row| is_positive(row) == wanted);
@@ -157,7 +147,7 @@ fn the_roc_area_is_the_chance_that_a_positive_row_outscores_a_negative_one() {
     };
     let chance = positive.iter().map(wins).sum::<f64>() / (positive.len() * negative.len()) as f64;
     assert_near(run.get("detection.roc_auc"), chance, 1e-9);
-    let last = table(&lab, "curves.csv").into_iter().rfind(|it| it["rows"] == "judged").unwrap();
+    let last = lab.rows("out/curves.csv").into_iter().rfind(|it| it["rows"] == "judged").unwrap();
     assert_eq!(number(&last, "tp"), positive.len() as f64);
     assert_eq!(number(&last, "false_positive_rate"), 1.0);
 }
@@ -188,7 +178,7 @@ fn a_data_set_follows_the_folders_rules() {
 fn windows_that_still_wait_for_an_agent_at_the_end_are_written() {
     let lab = Lab::new("duration = '5m'\nfield.nodes = 30");
     let run = lab.run("--dataset");
-    let rows = table(&lab, "dataset.csv");
+    let rows = lab.rows("out/dataset.csv");
     assert_agrees_with_windows(&rows, &run);
     let late = rows.iter().filter(|row| row["meta_time_s"] == "290");
     let monitors: BTreeSet<_> = late.clone().map(|row| &row["meta_monitor"]).collect();

@@ -38,6 +38,10 @@ impl Lab {
         self.0.path().join(name)
     }
 
+    pub(crate) fn rows(&self, name: &str) -> Vec<Row> {
+        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
+    }
+
     pub(crate) fn write(&self, name: &str, text: &str) {
         fs::write(self.path(name), text).unwrap();
     }
@@ -155,4 +159,11 @@ pub(crate) const ATTACKS: [&str; 5] = ["sybil", "sinkhole", "blackhole", "hello-
 /// An `[[attack]]` block of each kind, with the same further `keys`.
 pub(crate) fn all_attacks(keys: &str) -> String {
     ATTACKS.map(|kind| format!("[[attack]]\nkind = '{kind}'\n{keys}\n")).concat()
+}
+
+/// One line of a CSV file, by column.
+pub(crate) type Row = std::collections::BTreeMap<String, String>;
+
+pub(crate) fn number(row: &Row, column: &str) -> f64 {
+    row[column].parse().unwrap()
 }

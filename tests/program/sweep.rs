@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::support::{Lab, Reply, assert_near};
+use crate::support::{Lab, Reply, assert_near, number};
 
 pub(crate) const SMALL: &str =
     "duration = '4m'\nfield.nodes = 20\n[[attack]]\nkind = 'blackhole'\nstart = '90s'";
@@ -57,20 +57,12 @@ impl Drop for Background {
     }
 }
 
-fn rows(lab: &Lab, name: &str) -> Vec<BTreeMap<String, String>> {
-    csv::Reader::from_path(lab.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
-}
-
-fn number(row: &BTreeMap<String, String>, column: &str) -> f64 {
-    row[column].parse().unwrap()
-}
-
 #[test]
 fn rows_are_single_runs_and_intervals_follow_from_them() {
     let lab = Lab::new(SMALL);
     let reply = expect(&lab, &format!("{GRID} --seeds 3 --first-seed 5 --out s"), 0, " left");
     assert!(reply.stdout.contains("fusion") && reply.stdout.contains('±'), "{}", reply.stdout);
-    let runs = rows(&lab, "s/runs.csv");
+    let runs = lab.rows("s/runs.csv");
     let single = lab.run("--seed 7 --set attack.0.count=2");
     assert_eq!(runs[11]["digest"], single.summary["digest"]);
     assert_eq!(number(&runs[11], "traffic.mean_delay_ms"), single.get("traffic.mean_delay_ms"));
@@ -85,7 +77,7 @@ fn rows_are_single_runs_and_intervals_follow_from_them() {
         assert_near(number(row, "traffic.pdr.ci95_high"), mean + margin, 1e-8);
     };
     let pdr = |row: usize| number(&runs[row], "traffic.pdr");
-    let (summary, differences) = (rows(&lab, "s/summary.csv"), rows(&lab, "s/differences.csv"));
+    let (summary, differences) = (lab.rows("s/summary.csv"), lab.rows("s/differences.csv"));
     check(&summary[1], [3, 4, 5].map(pdr));
     let delay = ["detection.median_delay_s", "detection.median_delay_s.n"];
     assert_eq!(delay.map(|column| summary[0][column].as_str()), ["", "0"]);
@@ -119,7 +111,7 @@ fn a_study_file_and_the_kept_one_repeat_the_command_line() {
     expect(&lab, "sweep studies/size.toml --seeds 2 --jobs 1 --out b", 0, "");
     fs::remove_file(lab.path("scenario.toml")).unwrap();
     expect(&lab, "sweep a/study.toml --out c", 0, "");
-    assert_eq!(rows(&lab, "a/summary.csv")[2]["field.size"], "[120,80]");
+    assert_eq!(lab.rows("a/summary.csv")[2]["field.size"], "[120,80]");
     assert_eq!(published(&lab.path("a")), published(&lab.path("b")));
     assert_eq!(published(&lab.path("a")), published(&lab.path("c")));
 }
@@ -134,7 +126,7 @@ fn layouts_are_kept_and_their_names_stay_text() {
         0,
         "",
     );
-    assert_eq!(rows(&lab, "a/runs.csv")[1]["field.layout"], "'=a&b.csv");
+    assert_eq!(lab.rows("a/runs.csv")[1]["field.layout"], "'=a&b.csv");
     assert!(published(&lab.path("a"))["delivery.svg"].contains(">=a&amp;b.csv<"));
     for name in ["motes.csv", "=a&b.csv"] {
         fs::remove_file(lab.path(name)).unwrap();
@@ -273,13 +265,13 @@ mod processes {
         let reply =
             expect(&lab, &format!("{arguments} --merge"), 1, "1 of 2 runs failed:\n  seed 1");
         assert!(reply.stdout.contains("1 of 2 FAILED"), "{}", reply.stdout);
-        let (runs, summary) = (rows(&lab, "out/runs.csv"), rows(&lab, "out/summary.csv"));
+        let (runs, summary) = (lab.rows("out/runs.csv"), lab.rows("out/summary.csv"));
         assert!(runs[0]["status"] == "failed" && runs[0]["error"].contains("SIGKILL"));
         assert_eq!([&summary[0]["failed"], &summary[0]["traffic.pdr.n"]], ["1", "1"]);
         assert!(published(&lab.path("out"))["energy.svg"].contains("1 of 2 runs FAILED"));
 
         expect(&lab, arguments, 0, "1 already finished, 1 to do");
-        assert_eq!(rows(&lab, "out/summary.csv")[0]["failed"], "0");
+        assert_eq!(lab.rows("out/summary.csv")[0]["failed"], "0");
     }
 }
 
@@ -288,13 +280,13 @@ fn one_data_set_holds_every_run_however_the_sweep_was_done() {
     let lab = Lab::new(SMALL);
     let sweep = "sweep scenario.toml --vary ids.detector=none,fusion --seeds 2 --out";
     expect(&lab, &format!("{sweep} whole --dataset"), 0, "");
-    let (mut joined, mut wanted) = (rows(&lab, "whole/dataset.csv"), Vec::new());
-    for run in rows(&lab, "whole/runs.csv") {
+    let (mut joined, mut wanted) = (lab.rows("whole/dataset.csv"), Vec::new());
+    for run in lab.rows("whole/runs.csv") {
         lab.run(&format!(
             "--dataset --seed {} --set ids.detector={}",
             run["seed"], run["ids.detector"]
         ));
-        for mut row in rows(&lab, "out/dataset.csv") {
+        for mut row in lab.rows("out/dataset.csv") {
             row.insert("meta_run".to_owned(), run["run"].clone());
             wanted.push(row);
         }

@@ -12,6 +12,12 @@ const DEFAULT_PARENT: &str = "results";
 
 pub(crate) type Draft = BufWriter<tempfile::NamedTempFile>;
 
+/// A file that is deleted unless it is given its name. It has an ordinary file's permissions.
+pub(crate) fn draft_in(folder: &Path, prefix: &str) -> io::Result<tempfile::NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(prefix).suffix(".draft").make_in(folder, |draft| fs::File::create_new(draft))
+}
+
 #[derive(Debug)]
 pub(crate) struct Folder(PathBuf);
 
@@ -74,10 +80,7 @@ impl Folder {
 
     /// Opens a file that becomes `name` if it is published, and is deleted if it is dropped.
     pub(crate) fn draft(&self, name: &str) -> io::Result<Draft> {
-        let prefix = format!("{name}.");
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(&prefix).suffix(".draft");
-        builder.make_in(&self.0, |draft| fs::File::create_new(draft)).map(BufWriter::new)
+        draft_in(&self.0, &format!("{name}.")).map(BufWriter::new)
     }
 
     /// Gives a whole draft its name, or says why it could not be written.

@@ -15,6 +15,7 @@ use motewatch_learn::{Classifier, Model, Samples};
 use super::options::{Learner, RuleOptions, SvmOptions, TrainOptions};
 use super::stages::Stages;
 use super::{accept, bad_input, print, report_time};
+use crate::folder::draft_in;
 
 pub(crate) fn train(options: &TrainOptions) -> Result<()> {
     check_options_suit_learner(options)?;
@@ -95,13 +96,11 @@ fn destination(out: &Path) -> Result<PathBuf> {
     Err(bad_input(format!("`{}` exists and is no model: choose another --out", out.display())))
 }
 
-/// A file that is deleted unless it is given its name, so that no model is left half written.
+/// So that no model is left half written.
 fn draft_beside(out: &Path) -> Result<tempfile::NamedTempFile> {
     let folder = out.parent().unwrap_or(out);
     fs::create_dir_all(folder)
-        .and_then(|()| {
-            tempfile::Builder::new().suffix(".draft").make_in(folder, |it| File::create_new(it))
-        })
+        .and_then(|()| draft_in(folder, ".tmp"))
         .map_err(|error| bad_input(format!("cannot write `{}`: {error}", out.display())))
 }
 
