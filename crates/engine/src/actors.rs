@@ -140,8 +140,9 @@ impl Message<WindUp> for MoteActor {
 /// Runs `task` on a runtime of one thread, which is all that a region can use.
 pub(crate) fn on_one_thread<T>(with_io: bool, task: impl Future<Output = T>) -> std::io::Result<T> {
     let mut builder = tokio::runtime::Builder::new_current_thread();
+    builder.enable_time();
     if with_io {
-        builder.enable_all();
+        builder.enable_io();
     }
     // By default the runtime would look for I/O after every 61 wakes of a mote.
     Ok(builder.event_interval(4096).build()?.block_on(task))

@@ -11,6 +11,7 @@ use tokio::process::{Child, Command};
 
 use crate::actors::on_one_thread;
 use crate::error::Error;
+use crate::pace::Pace;
 use crate::protocol::{Assignment, Failure, Hello, Invitation, Progress, WorkerReport};
 use crate::world::Checkpoint;
 
@@ -21,6 +22,7 @@ use crate::world::Checkpoint;
 pub fn coordinate(
     plan: &impl Serialize,
     workers: usize,
+    pace: Option<Pace>,
     launch: impl Fn() -> std::process::Command,
     observe: impl FnMut(Checkpoint),
 ) -> Result<Vec<WorkerReport>, Error> {
@@ -37,7 +39,7 @@ pub fn coordinate(
             children.push(start(launch().into(), &invitation).await?);
         }
         let outcome = tokio::select! {
-            outcome = direct(&endpoint, plan, workers, observe) => outcome,
+            outcome = direct(&endpoint, plan, workers, pace, observe) => outcome,
             error = first_exit(&mut children) => Err(error),
         };
         if outcome.is_err() {
@@ -71,6 +73,7 @@ async fn direct(
     endpoint: &Endpoint,
     plan: &impl Serialize,
     workers: usize,
+    pace: Option<Pace>,
     mut observe: impl FnMut(Checkpoint),
 ) -> Result<Vec<WorkerReport>, Error> {
     let mut links = Vec::new();
@@ -80,8 +83,11 @@ async fn direct(
         links.push((index, link));
     }
     links.sort_by_key(|(index, _)| *index);
-    let assignment =
-        Assignment { workers: links.iter().map(|(_, link)| link.peer_addr()).collect(), plan };
+    let assignment = Assignment {
+        workers: links.iter().map(|(_, link)| link.peer_addr()).collect(),
+        pace,
+        plan,
+    };
     for (_, link) in &mut links {
         link.send(&assignment).await?;
     }
@@ -91,7 +97,8 @@ async fn direct(
             try_join_all(links.iter_mut().map(|(index, link)| hear(*index, link))).await?
         {
             match progress {
-                Progress::Checkpoint(at, batch) => {
+                Progress::Checkpoint(at, batch, report) => {
+                    reports.extend(report);
                     now = Some(at);
                     batches.push(batch);
                 }
@@ -100,7 +107,10 @@ async fn direct(
         }
         match now {
             None => return Ok(reports),
-            Some(now) if reports.is_empty() => observe(Checkpoint { now, batches }),
+            Some(now) if batches.len() == workers => {
+                let reports = (!reports.is_empty()).then_some(reports);
+                observe(Checkpoint { now, batches, reports });
+            }
             Some(_) => return Err(Error::Protocol("a worker that finished early")),
         }
     }

@@ -1,16 +1,28 @@
 //! A run from start to end, the same for one region as for each of many.
 
+use std::time::{Duration, Instant};
+
 use motewatch_base::{Span, Time};
-use motewatch_radio::{Consumption, RadioTotals};
+use motewatch_radio::Consumption;
 use motewatch_record::Batch;
+use motewatch_transport::Statistics;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::actors::Troupe;
 use crate::error::Error;
+use crate::pace::{Metronome, Pace};
+use crate::protocol::WorkerReport;
 use crate::region::Region;
 use crate::world::World;
 
 /// A run that stops at the first death does so within this of it.
 const DEATH_WATCH: Span = Span::millis(100);
+
+/// The wall time between two reports: this at least, and enough for each radio that reading and
+/// scoring their totals is a small share of the work.
+const REPORT_PERIOD: Duration = Duration::from_millis(500);
+const REPORT_PERIOD_PER_RADIO: Duration = Duration::from_micros(200);
 
 /// How a region keeps in step with the others, if there are any.
 pub(crate) trait Company {
@@ -23,25 +35,38 @@ pub(crate) trait Company {
     ) -> Result<Box<Region>, Error>;
 
     /// The least of all regions' values.
-    async fn least(&mut self, own: Option<Span>) -> Result<Option<Span>, Error>;
+    async fn least<T: Ord + Serialize + DeserializeOwned>(&mut self, own: T) -> Result<T, Error>;
 
-    async fn checkpoint(&mut self, now: Time, batch: Batch) -> Result<(), Error>;
+    /// The rounds so far, and the traffic on the link to each other region.
+    fn traffic(&self) -> (u64, Vec<Statistics>);
+
+    async fn checkpoint(
+        &mut self,
+        now: Time,
+        batch: Batch,
+        report: Option<WorkerReport>,
+    ) -> Result<(), Error>;
 }
 
-/// Returns each radio's totals, and what it had consumed when the network had settled.
 pub(crate) async fn run(
     world: &World,
     mut region: Box<Region>,
+    pace: Option<Pace>,
     company: &mut impl Company,
-) -> Result<Vec<(RadioTotals, Consumption)>, Error> {
+) -> Result<WorkerReport, Error> {
     let mut troupe = Troupe::spawn(world, &region).await;
+    let radios = world.deployment.radios.len() as u32;
     // Large networks have checkpoints more often, to bound the records held and keep progress moving.
     // No result depends on them.
-    let gap = (Span::secs(10_000) / world.deployment.radios.len() as u64)
-        .clamp(Span::millis(100), Span::secs(10));
+    let gap = (Span::secs(10_000) / u64::from(radios)).clamp(Span::millis(100), Span::secs(10));
     let (mut now, end) = (Time::ZERO, Time::after(world.duration));
     let mut death_watch = if world.stop_at_first_death { now } else { Time::NEVER };
     let mut settled = Vec::new();
+    // The clocks start when the slowest region is ready.
+    company.least(()).await?;
+    let metronome = Metronome::start(pace);
+    let (mut regular, mut lag) = (now, Duration::ZERO);
+    let mut report_due = Instant::now() + REPORT_PERIOD;
     loop {
         if now == world.settled {
             settled = region.totals(now).into_iter().map(|totals| totals.consumption).collect();
@@ -50,19 +75,43 @@ pub(crate) async fn run(
             let Some(life) = company.least(region.sure_life(now)).await? else { break };
             death_watch = now + life.max(DEATH_WATCH);
         }
-        let Some(next) = [now + gap, world.settled, death_watch, end]
-            .into_iter()
-            .filter(|&it| now < it && it <= end)
-            .min()
-        else {
-            break;
-        };
-        region = company.advance(&mut troupe, region, next).await?;
-        now = next;
-        company.checkpoint(now, region.take_batch()).await?;
+        // A pace adds checkpoints between the regular ones, and moves none.
+        if now == regular {
+            let stops = [now + gap, world.settled, death_watch, end].into_iter();
+            let Some(stop) = stops.filter(|&it| now < it && it <= end).min() else { break };
+            regular = stop;
+        }
+        now = regular.min(metronome.next_beat(now));
+        region = company.advance(&mut troupe, region, now).await?;
+        lag = metronome.wait_for(now).await;
+        let mut interim = None;
+        if company.least(Instant::now() >= report_due).await? {
+            interim = Some(report(&mut region, now, lag, &settled, company));
+            report_due = Instant::now() + REPORT_PERIOD.max(REPORT_PERIOD_PER_RADIO * radios);
+        }
+        company.checkpoint(now, region.take_batch(), interim).await?;
     }
     region = troupe.wind_up(region, now).await?;
-    company.checkpoint(now, region.take_batch()).await?;
-    let settled = settled.into_iter().chain(std::iter::repeat(Consumption::default()));
-    Ok(region.totals(now).into_iter().zip(settled).collect())
+    company.checkpoint(now, region.take_batch(), None).await?;
+    Ok(report(&mut region, now, lag, &settled, company))
+}
+
+fn report(
+    region: &mut Region,
+    now: Time,
+    lag: Duration,
+    settled: &[Consumption],
+    company: &impl Company,
+) -> WorkerReport {
+    let settled = settled.iter().cloned().chain(std::iter::repeat(Consumption::default()));
+    let (rounds, links) = company.traffic();
+    WorkerReport {
+        process: std::process::id(),
+        cpu_s: cpu_time::ProcessTime::now().as_duration().as_secs_f64(),
+        reached: now,
+        lag,
+        rounds,
+        links,
+        radios: region.totals(now).into_iter().zip(settled).collect(),
+    }
 }

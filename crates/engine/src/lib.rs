@@ -7,6 +7,7 @@ mod actors;
 mod coordinator;
 mod course;
 mod error;
+mod pace;
 mod partition;
 mod protocol;
 mod region;
@@ -17,6 +18,7 @@ mod world;
 
 pub use coordinator::coordinate;
 pub use error::{ActorPanic, Error};
+pub use pace::Pace;
 pub use protocol::{Invitation, WorkerReport};
 pub use solo::run_alone;
 pub use worker::serve;

@@ -1,6 +1,7 @@
 //! What the coordinator and the workers say to each other.
 
 use std::net::SocketAddr;
+use std::time::Duration;
 
 use motewatch_base::Time;
 use motewatch_radio::{Consumption, RadioTotals};
@@ -9,6 +10,7 @@ use motewatch_transport::{Credentials, Statistics};
 use serde::{Deserialize, Serialize};
 
 use crate::error::ActorPanic;
+use crate::pace::Pace;
 
 /// What a worker needs to join a run. It holds a private key, so it travels by standard input.
 #[derive(Debug, Serialize, Deserialize)]
@@ -29,6 +31,7 @@ pub(crate) struct Hello {
 pub(crate) struct Assignment<Plan> {
     /// Every worker, by region.
     pub(crate) workers: Vec<SocketAddr>,
+    pub(crate) pace: Option<Pace>,
     pub(crate) plan: Plan,
 }
 
@@ -42,7 +45,7 @@ pub(crate) struct Round<Crossings> {
 /// From a worker to the coordinator.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Progress {
-    Checkpoint(Time, Batch),
+    Checkpoint(Time, Batch, Option<WorkerReport>),
     Finished(WorkerReport),
 }
 
@@ -53,26 +56,18 @@ pub(crate) enum Failure {
     Other(String),
 }
 
-/// One region's share of a finished run.
+/// One region's share of a run so far.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct WorkerReport {
     pub process: u32,
     pub cpu_s: f64,
+    pub reached: Time,
+    /// How far it is behind its pace, by the wall clock.
+    pub lag: Duration,
     /// The windows that it agreed with the other workers.
     pub rounds: u64,
     /// For its link to each other worker.
     pub links: Vec<Statistics>,
     /// Each one's totals, and what it had consumed when the network had settled.
     pub radios: Vec<(RadioTotals, Consumption)>,
-}
-
-impl WorkerReport {
-    pub(crate) fn new(
-        radios: Vec<(RadioTotals, Consumption)>,
-        rounds: u64,
-        links: Vec<Statistics>,
-    ) -> Self {
-        let cpu_s = cpu_time::ProcessTime::now().as_duration().as_secs_f64();
-        Self { process: std::process::id(), cpu_s, rounds, links, radios }
-    }
 }

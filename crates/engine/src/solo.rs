@@ -1,20 +1,25 @@
 //! A run in one region, which needs no other process and opens no socket.
 
-use motewatch_base::{Span, Time};
+use motewatch_base::Time;
 use motewatch_record::Batch;
+use motewatch_transport::Statistics;
 
 use crate::actors::{Troupe, on_one_thread};
 use crate::course::{self, Company};
 use crate::error::Error;
+use crate::pace::Pace;
 use crate::protocol::WorkerReport;
 use crate::region::Region;
 use crate::world::{Checkpoint, World};
 
 /// Runs `world` to its end in this process, calling `observe` at each checkpoint.
-pub fn run_alone(world: &World, observe: impl FnMut(Checkpoint)) -> Result<WorkerReport, Error> {
+pub fn run_alone(
+    world: &World,
+    pace: Option<Pace>,
+    observe: impl FnMut(Checkpoint),
+) -> Result<WorkerReport, Error> {
     let region = Box::new(Region::new(world, 0, 1));
-    let radios = on_one_thread(false, course::run(world, region, &mut Alone(observe)))??;
-    Ok(WorkerReport::new(radios, 0, Vec::new()))
+    on_one_thread(false, course::run(world, region, pace, &mut Alone(observe)))?
 }
 
 struct Alone<F>(F);
@@ -29,12 +34,21 @@ impl<F: FnMut(Checkpoint)> Company for Alone<F> {
         Ok(troupe.advance(region, horizon).await?)
     }
 
-    async fn least(&mut self, own: Option<Span>) -> Result<Option<Span>, Error> {
+    async fn least<T>(&mut self, own: T) -> Result<T, Error> {
         Ok(own)
     }
 
-    async fn checkpoint(&mut self, now: Time, batch: Batch) -> Result<(), Error> {
-        (self.0)(Checkpoint { now, batches: vec![batch] });
+    fn traffic(&self) -> (u64, Vec<Statistics>) {
+        (0, Vec::new())
+    }
+
+    async fn checkpoint(
+        &mut self,
+        now: Time,
+        batch: Batch,
+        report: Option<WorkerReport>,
+    ) -> Result<(), Error> {
+        (self.0)(Checkpoint { now, batches: vec![batch], reports: report.map(|it| vec![it]) });
         Ok(())
     }
 }

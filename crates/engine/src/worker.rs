@@ -6,9 +6,10 @@
 
 use std::net::SocketAddr;
 
-use motewatch_base::{LOOKAHEAD, Span, Time};
+use motewatch_base::{LOOKAHEAD, Time};
 use motewatch_record::Batch;
-use motewatch_transport::{Endpoint, Link};
+use motewatch_transport::{Endpoint, Link, Statistics};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::actors::{Troupe, on_one_thread};
@@ -39,7 +40,7 @@ async fn join<Plan: DeserializeOwned + Send + 'static>(
     let endpoint = Endpoint::bind(SocketAddr::new(coordinator.ip(), 0), &credentials)?;
     let mut coordinator = endpoint.connect(coordinator).await?;
     coordinator.send(&Hello { index }).await.map_err(coordinator_lost)?;
-    let Assignment::<Plan> { workers, plan } =
+    let Assignment::<Plan> { workers, pace, plan } =
         coordinator.receive().await.map_err(coordinator_lost)?;
     let mut peers = tokio::select! {
         peers = meet(&endpoint, index, &workers) => peers?,
@@ -53,14 +54,13 @@ async fn join<Plan: DeserializeOwned + Send + 'static>(
     });
     let outcome = match built.await.unwrap_or_else(|error| Err(Error::Build(error.to_string()))) {
         Ok((world, region)) => {
-            Lockstep {
+            let mut company = Lockstep {
                 peers: &mut peers,
                 coordinator: &mut coordinator,
                 opening: Time::ZERO,
                 rounds: 0,
-            }
-            .run(&world, region)
-            .await
+            };
+            course::run(&world, region, pace, &mut company).await
         }
         Err(error) => Err(error),
     };
@@ -116,17 +116,6 @@ struct Lockstep<'a> {
     rounds: u64,
 }
 
-impl Lockstep<'_> {
-    async fn run(mut self, world: &World, region: Box<Region>) -> Result<WorkerReport, Error> {
-        let radios = course::run(world, region, &mut self).await?;
-        Ok(WorkerReport::new(
-            radios,
-            self.rounds,
-            self.peers.iter().map(|peer| peer.link.statistics()).collect(),
-        ))
-    }
-}
-
 impl Company for Lockstep<'_> {
     async fn advance(
         &mut self,
@@ -143,7 +132,7 @@ impl Company for Lockstep<'_> {
         Ok(troupe.advance(region, horizon).await?)
     }
 
-    async fn least(&mut self, own: Option<Span>) -> Result<Option<Span>, Error> {
+    async fn least<T: Ord + Serialize + DeserializeOwned>(&mut self, own: T) -> Result<T, Error> {
         for peer in self.peers.iter_mut() {
             peer.link.send(&own).await.map_err(|error| peer.lost(error))?;
         }
@@ -154,8 +143,17 @@ impl Company for Lockstep<'_> {
         Ok(least)
     }
 
-    async fn checkpoint(&mut self, now: Time, batch: Batch) -> Result<(), Error> {
-        let progress = Ok::<_, Failure>(Progress::Checkpoint(now, batch));
+    fn traffic(&self) -> (u64, Vec<Statistics>) {
+        (self.rounds, self.peers.iter().map(|peer| peer.link.statistics()).collect())
+    }
+
+    async fn checkpoint(
+        &mut self,
+        now: Time,
+        batch: Batch,
+        report: Option<WorkerReport>,
+    ) -> Result<(), Error> {
+        let progress = Ok::<_, Failure>(Progress::Checkpoint(now, batch, report));
         self.coordinator.send(&progress).await.map_err(coordinator_lost)
     }
 }

@@ -8,6 +8,8 @@ use motewatch_mote::Node;
 use motewatch_radio::Deployment;
 use motewatch_record::Batch;
 
+use crate::protocol::WorkerReport;
+
 /// Builds the software of a radio that starts at the given time. A region calls it for its own only.
 pub type NodeBuilder = dyn Fn(RadioId, Time) -> Box<dyn Node> + Send + Sync;
 
@@ -34,4 +36,6 @@ pub struct World {
 pub struct Checkpoint {
     pub now: Time,
     pub batches: Vec<Batch>,
+    /// By region. They come now and then by the wall clock, so no result may depend on them.
+    pub reports: Option<Vec<WorkerReport>>,
 }

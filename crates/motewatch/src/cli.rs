@@ -1,9 +1,11 @@
 //! The commands and their options.
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
+use motewatch_engine::Pace;
 use motewatch_radio::MAX_REGIONS;
 use motewatch_record::Format;
 
@@ -59,6 +61,12 @@ pub(crate) struct RunOptions {
     /// Also write a labelled data set of what the monitors saw, and its card, dataset.md
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "csv", value_parser = dataset_format())]
     pub(crate) dataset: Option<Format>,
+    /// Simulate this many seconds a second [default: as many as possible]. The results are the same
+    #[arg(long, value_name = "FACTOR")]
+    pub(crate) pace: Option<Pace>,
+    /// Serve the run over HTTP, with Prometheus metrics at /metrics. A port alone is on 127.0.0.1
+    #[arg(long, value_name = "ADDR", value_parser = crate::listen::parse_address)]
+    pub(crate) listen: Option<SocketAddr>,
     /// Overwrite the results that the folder holds
     #[arg(long)]
     pub(crate) force: bool,

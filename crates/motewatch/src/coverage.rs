@@ -45,13 +45,16 @@ pub(crate) fn coverage(program: &Motewatch, plan: &Plan) -> Result<Coverage> {
         Plan { duration, stop_at_first_death: false, attackers: Vec::new(), ..plan.clone() };
     let assembly = Assembly::new(program, rehearsal, false)?;
     let (mut scorekeeper, mut relays) = (Scorekeeper::new(assembly.roster()), BTreeSet::new());
-    let report =
-        motewatch_engine::run_alone(&assembly.into_world(true), |Checkpoint { now, batches }| {
+    let report = motewatch_engine::run_alone(
+        &assembly.into_world(true),
+        None,
+        |Checkpoint { now, batches, .. }| {
             let transmissions = batches.iter().flat_map(|batch| &batch.transmissions);
             relays.extend(transmissions.filter(|it| is_relayed(it)).map(|it| it.sender));
             scorekeeper.absorb(now, batches);
-        })?;
-    let nodes = scorekeeper.finish(report.radios).nodes;
+        },
+    )?;
+    let nodes = scorekeeper.results(report.radios).nodes;
     let is_patrol = |radio: RadioId| nodes[radio.index()].role == "patrol";
     let (propagation, space) = (
         Propagation::new(&plan.radio, plan.seed),

@@ -12,9 +12,11 @@ mod coverage;
 mod dataset;
 mod folder;
 mod learning;
+mod listen;
 mod progress;
 mod report;
 mod run;
+mod standing;
 mod sweep;
 
 use std::process::ExitCode;

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
@@ -15,7 +16,9 @@ use crate::capture::{CAPTURE, CaptureFile};
 use crate::cli::RunOptions;
 use crate::dataset::{DATASET_FILES, DatasetFile};
 use crate::folder::Folder;
+use crate::listen::{Metrics, Server};
 use crate::progress::Progress;
+use crate::standing::Standing;
 use crate::{Motewatch, report};
 
 pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
@@ -23,6 +26,11 @@ pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
     let mut overrides = options.overrides.set.clone();
     overrides.extend(options.seed.map(|seed| format!("seed={seed}")));
     let Scenario { plan, files, .. } = program.load(&options.scenario, &overrides)?;
+    let metrics = Metrics::new(plan.duration, options.pace);
+    let server = options.listen.map(|it| Server::start(it, metrics.routes())).transpose()?;
+    if let Some(server) = &server {
+        eprintln!("Listening on {}", server.url());
+    }
     let folder = match &options.out {
         Some(path) => {
             let inputs = files.iter().map(|(name, _)| name.as_str());
@@ -42,12 +50,12 @@ pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
         .dataset
         .map(|format| DatasetFile::create(&folder, format, &assembly))
         .transpose()?;
-    let (results, workers) =
-        simulate(assembly, options.workers.into(), capture.as_mut(), dataset.as_mut())?;
+    let standing = simulate(assembly, options, &metrics, capture.as_mut(), dataset.as_mut())?;
+    let Standing { results, workers } = &*standing;
 
     folder.discard(CAPTURE)?;
     DATASET_FILES.iter().try_for_each(|name| folder.discard(name))?;
-    folder.write_json("run.json", &circumstances(started, &results, &workers))?;
+    folder.write_json("run.json", &circumstances(started, results, workers))?;
     for (name, bytes) in &files {
         folder.write(name, |out| out.write_all(bytes))?;
     }
@@ -65,14 +73,16 @@ pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
 
 fn simulate(
     assembly: Assembly,
-    workers: usize,
+    options: &RunOptions,
+    metrics: &Metrics,
     mut capture: Option<&mut CaptureFile>,
     mut dataset: Option<&mut DatasetFile>,
-) -> Result<(Results, Vec<WorkerReport>)> {
+) -> Result<Arc<Standing>> {
+    let workers = usize::from(options.workers);
     let (capturing, for_dataset) = (capture.is_some(), dataset.is_some());
     let mut progress = Progress::new(assembly.plan.duration);
     let mut scorekeeper = Scorekeeper::new(assembly.roster());
-    let observe = |Checkpoint { now, batches }| {
+    let observe = |Checkpoint { now, batches, reports }| {
         if let Some(capture) = &mut capture {
             capture.absorb(&batches);
         }
@@ -81,9 +91,13 @@ fn simulate(
             dataset.absorb(&examples);
         }
         progress.reach(now);
+        if let Some(reports) = reports {
+            progress.lag(reports.iter().map(|report| report.lag).max().unwrap_or_default());
+            metrics.show(Arc::new(Standing::new(&scorekeeper, reports, false)));
+        }
     };
     let outcome = if workers == 1 {
-        motewatch_engine::run_alone(&assembly.into_world(capturing), observe)
+        motewatch_engine::run_alone(&assembly.into_world(capturing), options.pace, observe)
             .map(|report| vec![report])
     } else {
         let program =
@@ -96,6 +110,7 @@ fn simulate(
         motewatch_engine::coordinate(
             &(&assembly.plan, capturing, for_dataset),
             workers,
+            options.pace,
             launch,
             observe,
         )
@@ -110,9 +125,9 @@ fn simulate(
         }
         error => error.into(),
     })?;
-    let radios = reports.iter().flat_map(|report| report.radios.iter().cloned()).collect();
-
-    Ok((scorekeeper.finish(radios), reports))
+    let standing = Arc::new(Standing::new(&scorekeeper, reports, true));
+    metrics.show(standing.clone());
+    Ok(standing)
 }
 
 /// `run.json`: what may differ between two runs of one scenario and seed.

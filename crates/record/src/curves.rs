@@ -14,7 +14,7 @@ const STEPS: u64 = 1000;
 
 /// Each score has a bin of its own until there are too many, and then neighbours merge. The bins
 /// depend on the scores alone, and not on their order.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Curves {
     bins: BTreeMap<u32, Bin>,
     /// How many times the bins have doubled in width.

@@ -23,6 +23,7 @@ pub(crate) struct Court {
     /// The tunnels that have carried each link, lower address first.
     tunnelled: FxHashMap<(Address, Address), Vec<usize>>,
     pub(crate) named: FxHashMap<RadioId, Named>,
+    pub(crate) false_verdicts: u64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -35,6 +36,7 @@ struct Record {
     detected: Option<Time>,
     last_harm: Option<Time>,
     entrusted: u64,
+    verdicts: u64,
 }
 
 /// A mote that a verdict has named.
@@ -70,6 +72,7 @@ impl Court {
             forged: FxHashMap::default(),
             tunnelled: FxHashMap::default(),
             named: FxHashMap::default(),
+            false_verdicts: 0,
         }
     }
 
@@ -116,7 +119,9 @@ impl Court {
         };
         for &attacker in &guilty {
             self.records[attacker].detected.get_or_insert(at);
+            self.records[attacker].verdicts += 1;
         }
+        self.false_verdicts += u64::from(guilty.is_empty());
         for mote in ends.iter().filter_map(|address| self.mote_of.get(address)) {
             let is_guilty = self.attacker_of.get(mote).is_some_and(|it| guilty.contains(it));
             let wrongly = guilty.is_empty();
@@ -130,6 +135,10 @@ impl Court {
                 named.as_collateral |= as_collateral;
             }
         }
+    }
+
+    pub(crate) fn true_verdicts(&self) -> Vec<u64> {
+        self.records.iter().map(|record| record.verdicts).collect()
     }
 
     pub(crate) fn scores(

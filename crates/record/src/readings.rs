@@ -52,7 +52,7 @@ pub(crate) struct Tally {
 }
 
 /// Holds only the readings of which a copy still exists, so it does not grow with time.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Ledger {
     open: FxHashMap<ReadingId, Trail>,
     pub(crate) by_origin: FxHashMap<Address, Tally>,

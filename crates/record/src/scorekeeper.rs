@@ -37,6 +37,9 @@ pub struct Results {
     pub curves: Curves,
     /// How many agents went from one patrol to another.
     pub migrations: BTreeMap<(RadioId, RadioId), u64>,
+    /// Entries in isolation tables: the true ones, in the order of the attackers, and the others.
+    pub true_verdicts: Vec<u64>,
+    pub false_verdicts: u64,
 }
 
 impl Scorekeeper {
@@ -72,11 +75,12 @@ impl Scorekeeper {
         examples
     }
 
-    /// `radios` has every radio's totals and what it had consumed when the network had
-    /// settled.
-    pub fn finish(mut self, mut radios: Vec<(RadioTotals, Consumption)>) -> Results {
+    /// The results, were the run to end now. `radios` has every radio's totals and what it had
+    /// consumed when the network had settled.
+    pub fn results(&self, mut radios: Vec<(RadioTotals, Consumption)>) -> Results {
         radios.sort_unstable_by_key(|(radio, _)| radio.id);
-        let traffic = self.ledger.close();
+        let mut ledger = self.ledger.clone();
+        let traffic = ledger.close();
         let motes = &radios[..self.roster.motes.len()];
         let outlook = |((totals, settled), mote): (&(RadioTotals, Consumption), &MoteEntry)| {
             Outlook::new(mote.battery, settled, &totals.consumption, self.now)
@@ -86,11 +90,11 @@ impl Scorekeeper {
         let nodes: Vec<_> = motes
             .iter()
             .zip(&outlooks)
-            .map(|((totals, _), outlook)| self.node_row(totals, outlook))
+            .map(|((totals, _), outlook)| self.node_row(totals, outlook, &ledger))
             .collect();
         let with_role =
             |role| nodes.iter().filter(|node| node.role == role && node.died_s.is_none()).count();
-        let attackers = self.court.scores(&self.roster, self.now, &self.ledger.destroyed_by);
+        let attackers = self.court.scores(&self.roster, self.now, &ledger.destroyed_by);
         let named = || self.court.named.values();
         let mut digest = blake3::Hasher::new();
         for (radio, _) in &radios {
@@ -130,7 +134,14 @@ impl Scorekeeper {
                 ..self.patrol
             },
         };
-        Results { summary, nodes, curves: self.windows.curves, migrations: self.migrations }
+        Results {
+            summary,
+            nodes,
+            curves: self.windows.curves.clone(),
+            migrations: self.migrations.clone(),
+            true_verdicts: self.court.true_verdicts(),
+            false_verdicts: self.court.false_verdicts,
+        }
     }
 
     fn weigh(&mut self, Fact { at, radio, what }: Fact, examples: &mut Vec<Example>) {
@@ -184,9 +195,9 @@ impl Scorekeeper {
         }
     }
 
-    fn node_row(&self, totals: &RadioTotals, outlook: &Outlook) -> NodeRow {
+    fn node_row(&self, totals: &RadioTotals, outlook: &Outlook, ledger: &Ledger) -> NodeRow {
         let mote = &self.roster.motes[totals.id.index()];
-        let tally = self.ledger.by_origin.get(&mote.address).copied().unwrap_or_default();
+        let tally = ledger.by_origin.get(&mote.address).copied().unwrap_or_default();
         NodeRow {
             id: as_text(&mote.id),
             x: mote.position.x,

@@ -1,0 +1,57 @@
+//! Holds virtual time to the wall clock. That only delays a run, and changes nothing in it.
+
+use std::str::FromStr;
+use std::time::{Duration, Instant};
+
+use motewatch_base::{Span, Time};
+use serde::{Deserialize, Serialize};
+
+/// A paced run has a checkpoint at least this often by the wall clock.
+const STEP_SECONDS: f64 = 0.2;
+
+/// Simulated seconds a second.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pace(f64);
+
+impl Pace {
+    pub const fn factor(self) -> f64 {
+        self.0
+    }
+}
+
+impl FromStr for Pace {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let factor = text.parse().ok().filter(|factor| (1e-3..=1e9).contains(factor));
+        factor.map(Self).ok_or("give the simulated seconds a second, from 0.001 to 1e9")
+    }
+}
+
+/// With no pace it never waits, and is never late.
+pub(crate) struct Metronome {
+    pace: Option<Pace>,
+    started: Instant,
+}
+
+impl Metronome {
+    pub(crate) fn start(pace: Option<Pace>) -> Self {
+        Self { pace, started: Instant::now() }
+    }
+
+    pub(crate) fn next_beat(&self, now: Time) -> Time {
+        self.pace.map_or(Time::NEVER, |pace| now + Span::secs(1).scaled(pace.0 * STEP_SECONDS))
+    }
+
+    /// Waits until `now` is due, and returns how long it was overdue. A run that has fallen behind
+    /// goes at full speed until it has caught up.
+    pub(crate) async fn wait_for(&self, now: Time) -> Duration {
+        let Some(Pace(factor)) = self.pace else { return Duration::ZERO };
+        let due = self.started + Duration::from_secs_f64(now.as_secs() / factor);
+        let lag = due.elapsed();
+        if lag.is_zero() {
+            tokio::time::sleep_until(due.into()).await;
+        }
+        lag
+    }
+}

@@ -1,0 +1,24 @@
+//! How a run stands at some moment: at its end, or on the way.
+
+use motewatch_engine::WorkerReport;
+use motewatch_record::{Results, Scorekeeper};
+
+pub(crate) struct Standing {
+    pub(crate) results: Results,
+    /// By region.
+    pub(crate) workers: Vec<WorkerReport>,
+}
+
+impl Standing {
+    /// `workers` must be of the moment that `scorekeeper` has reached.
+    pub(crate) fn new(
+        scorekeeper: &Scorekeeper,
+        workers: Vec<WorkerReport>,
+        complete: bool,
+    ) -> Self {
+        let radios = workers.iter().flat_map(|worker| worker.radios.iter().cloned());
+        let mut results = scorekeeper.results(radios.collect());
+        results.summary.complete = complete;
+        Self { results, workers }
+    }
+}
