@@ -75,14 +75,18 @@ pub(crate) async fn run(
             let Some(life) = company.least(region.sure_life(now)).await? else { break };
             death_watch = now + life.max(DEATH_WATCH);
         }
-        // A pace adds checkpoints between the regular ones, and moves none.
+        // A pace or a shutter adds checkpoints between the regular ones, and moves none.
         if now == regular {
             let stops = [now + gap, world.settled, death_watch, end].into_iter();
             let Some(stop) = stops.filter(|&it| now < it && it <= end).min() else { break };
             regular = stop;
         }
-        now = regular.min(metronome.next_beat(now));
+        let exposure = world.shutter.map_or(Time::NEVER, |shutter| shutter.next_after(now));
+        now = regular.min(metronome.next_beat(now)).min(exposure);
         region = company.advance(&mut troupe, region, now).await?;
+        if now == exposure {
+            region.read_gauges(now);
+        }
         lag = metronome.wait_for(now).await;
         let mut interim = None;
         if company.least(Instant::now() >= report_due).await? {
@@ -92,6 +96,9 @@ pub(crate) async fn run(
         company.checkpoint(now, region.take_batch(), interim).await?;
     }
     region = troupe.wind_up(region, now).await?;
+    if world.shutter.is_some() {
+        region.read_gauges(now);
+    }
     company.checkpoint(now, region.take_batch(), None).await?;
     Ok(report(&mut region, now, lag, &settled, company))
 }

@@ -126,6 +126,10 @@ impl Region {
         }
     }
 
+    pub(crate) fn read_gauges(&mut self, now: Time) {
+        self.board.journal.read_gauges(self.medium.gauges(now));
+    }
+
     pub(crate) fn take_batch(&mut self) -> Batch {
         self.board.journal.take_batch()
     }

@@ -188,7 +188,11 @@ impl Listener for Switchboard {
         result: Result<(), SendError>,
     ) {
         if let Some(tag) = outgoing.tag.take_if(|_| result.is_ok()) {
-            self.journal.handed_over(tag);
+            self.journal.handed_over(
+                self.lines[radio as usize].id,
+                outgoing.frame.destination,
+                tag,
+            );
         }
         if result.is_err() || outgoing.confirm {
             self.post(now, radio, Input::Sent { outgoing, transmissions, result });

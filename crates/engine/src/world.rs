@@ -6,7 +6,7 @@ use std::sync::Arc;
 use motewatch_base::{RadioId, Span, Time};
 use motewatch_mote::Node;
 use motewatch_radio::Deployment;
-use motewatch_record::Batch;
+use motewatch_record::{Batch, Shutter};
 
 use crate::protocol::WorkerReport;
 
@@ -22,6 +22,8 @@ pub struct World {
     pub attackers: Vec<RadioId>,
     /// Whether the batches carry every transmission.
     pub capturing: bool,
+    /// When they carry every mote's gauges, as the last one then does too.
+    pub shutter: Option<Shutter>,
     /// When motes are switched off and on again, in order. [`Time::NEVER`] ends a failure.
     pub outages: BTreeMap<RadioId, Vec<(Time, Time)>>,
     pub build_node: Arc<NodeBuilder>,

@@ -34,6 +34,7 @@ fn a_panicking_actor_fails_the_run_with_its_id() {
         latency: Span::ZERO,
         attackers: Vec::new(),
         capturing: false,
+        shutter: None,
         outages: Default::default(),
         settled: Time::ZERO,
         stop_at_first_death: false,

@@ -115,7 +115,7 @@ pub enum Order {
 }
 
 /// What a verdict names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Subject {
     Address(Address),
     Link(Address, Address),

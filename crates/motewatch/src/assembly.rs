@@ -124,6 +124,7 @@ impl Assembly {
             latency,
             attackers: self.compromised.keys().copied().collect(),
             capturing,
+            shutter: None,
             outages: (0..)
                 .map(RadioId)
                 .zip(&self.plan.motes)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use motewatch_base::{Account, Span, Time};
 
-use crate::energy::{Consumption, Energy};
+use crate::energy::{Consumption, Energy, Gauge};
 use crate::hardware::{Hardware, State};
 use crate::sleep::CHECK_LISTENING;
 
@@ -240,12 +240,19 @@ impl Battery {
         }
     }
 
+    pub(crate) fn gauge(&mut self, now: Time) -> Gauge {
+        let is_running = self.is_running(now);
+        let is_flat = self.died.is_some() && self.rest != Rest::Off;
+        Gauge {
+            left: if is_flat { Energy::default() } else { self.left_at(now.max(self.paid_until)) },
+            ids: self.spent_on_ids(self.rested(now)[Rest::Listening as usize]),
+            is_running,
+        }
+    }
+
     pub(crate) fn consumption(&mut self, now: Time) -> Consumption {
         self.is_running(now);
-        let tariff = &self.tariff;
-        let mut rested = self.rested;
-        rested[self.rest as usize] +=
-            self.died.unwrap_or(now.max(self.paid_until)) - self.resting_since;
+        let (tariff, rested) = (&self.tariff, self.rested(now));
         let spans =
             || tariff.rests.iter().zip(rested).chain(tariff.activities.iter().zip(self.active));
         let mut by_state = State::ALL
@@ -257,16 +264,27 @@ impl Battery {
         let checking = tariff
             .wake_interval
             .map_or(0.0, |interval| CHECK_LISTENING.as_secs() / interval.as_secs());
-        // Only the IDS keeps a radio listening that could doze.
-        let watching = Energy::of(tariff.activity_totals[Activity::StayAwake as usize], listening);
         Consumption {
             by_state,
-            ids: (self.ids + watching).max(Energy::default()),
+            ids: self.spent_on_ids(listening),
             uptime: dozing + listening,
             radio_on: listening + awake + (dozing - awake - starting).scaled(checking),
             died: self.died,
             failed: self.died.is_some() && self.rest == Rest::Off,
         }
+    }
+
+    fn rested(&self, now: Time) -> [Span; RESTS] {
+        let mut rested = self.rested;
+        rested[self.rest as usize] +=
+            self.died.unwrap_or(now.max(self.paid_until)) - self.resting_since;
+        rested
+    }
+
+    /// Only the IDS keeps a radio listening that could doze.
+    fn spent_on_ids(&self, listening: Span) -> Energy {
+        let awake = self.tariff.activity_totals[Activity::StayAwake as usize];
+        (self.ids + Energy::of(awake, listening)).max(Energy::default())
     }
 
     fn die(&mut self, at: Time, during: State) {

@@ -58,6 +58,15 @@ impl Sum for Energy {
     }
 }
 
+/// A glance at a battery, which costs much less than working out its [`Consumption`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Gauge {
+    pub left: Energy,
+    /// What has gone on the IDS.
+    pub ids: Energy,
+    pub is_running: bool,
+}
+
 /// Where a mote's energy has gone so far.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Consumption {

@@ -22,11 +22,11 @@ mod transmission;
 
 pub use channel::{MAX_REGIONS, Seat};
 pub use deployment::{Deployment, Fade, Identity, Radio};
-pub use energy::{Consumption, Energy};
+pub use energy::{Consumption, Energy, Gauge};
 pub use hardware::{DataSheet, Hardware, State};
 pub use listener::{Decoded, Listener, RadioTotals, Relation};
 pub use medium::Medium;
-pub use motion::Motion;
+pub use motion::{Motion, Walker};
 pub use phy::{airtime, bit_error_rate};
 pub use propagation::Propagation;
 pub use settings::{MacSettings, Model, RadioSettings};

@@ -1,6 +1,6 @@
 //! Where a radio is at a given time.
 
-use motewatch_base::{Point, Span, Stream, Time};
+use motewatch_base::{Point, Purpose, Seed, Span, Stream, Time};
 use serde::{Deserialize, Serialize};
 
 /// How a radio moves on from where it is at time zero.
@@ -34,7 +34,7 @@ impl Motion {
 
 /// A place on a [`Motion`], which only goes forward.
 #[derive(Clone, Debug)]
-pub(crate) struct Walker {
+pub struct Walker {
     from: (Time, Point),
     to: (Time, Point),
     legs: usize,
@@ -42,11 +42,13 @@ pub(crate) struct Walker {
 }
 
 impl Walker {
-    pub(crate) const fn new(start: Point, random: Stream) -> Self {
+    /// That of the radio with this index, in a run with this seed.
+    pub fn new(start: Point, seed: Seed, radio: usize) -> Self {
+        let random = seed.stream(Purpose::Motion, radio as u64);
         Self { from: (Time::ZERO, start), to: (Time::ZERO, start), legs: 0, random }
     }
 
-    pub(crate) fn advance(&mut self, motion: &Motion, now: Time) -> Point {
+    pub fn advance(&mut self, motion: &Motion, now: Time) -> Point {
         while self.to.0 <= now {
             self.from = self.to;
             self.to = self.next_waypoint(motion).unwrap_or((Time::NEVER, self.from.1));
@@ -79,8 +81,6 @@ fn between(from: Point, to: Point, mut part: impl FnMut() -> f64) -> Point {
 
 #[cfg(test)]
 mod tests {
-    use motewatch_base::{Purpose, Seed};
-
     use super::*;
 
     fn second(count: u64) -> Time {
@@ -92,7 +92,7 @@ mod tests {
     }
 
     fn walker() -> Walker {
-        Walker::new(east(0.0), Seed(1).stream(Purpose::Motion, 0))
+        Walker::new(east(0.0), Seed(1), 0)
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use motewatch_base::{Point, Purpose, Span, Time};
+use motewatch_base::{Point, Span, Time};
 
 use crate::deployment::Deployment;
 use crate::motion::{Motion, Walker};
@@ -45,11 +45,7 @@ impl Places {
             epoch: top_speed.map(epoch),
             movers: moving()
                 .map(|(id, radio)| {
-                    (
-                        id,
-                        radio.motion.clone(),
-                        Walker::new(radio.position, seed.stream(Purpose::Motion, id as u64)),
-                    )
+                    (id, radio.motion.clone(), Walker::new(radio.position, *seed, id))
                 })
                 .collect(),
             snapshots: [None, None],

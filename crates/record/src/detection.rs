@@ -84,6 +84,11 @@ impl Court {
         self.mote_of.get(&address).copied()
     }
 
+    /// The first attacker to have used `address` as its own.
+    pub(crate) fn forger_of(&self, address: Address) -> Option<usize> {
+        self.forged.get(&address)?.first().copied()
+    }
+
     pub(crate) fn sent(&mut self, at: Time, radio: RadioId, act: Act, source: Address) {
         self.act(at, radio);
         if act == Act::FalseAddress {
@@ -108,15 +113,23 @@ impl Court {
         record.harm(at);
     }
 
+    /// The attackers that make a verdict on `subject` true, as things stand.
+    pub(crate) fn guilty(&self, subject: Subject) -> Vec<usize> {
+        match subject {
+            Subject::Address(address) => self.answering_for(address).collect(),
+            Subject::Link(a, b) => match self.tunnelled.get(&(a.min(b), a.max(b))) {
+                Some(tunnels) => tunnels.clone(),
+                None => self.answering_for(a).chain(self.answering_for(b)).collect(),
+            },
+        }
+    }
+
     pub(crate) fn verdict(&mut self, at: Time, subject: Subject) {
-        let (ends, tunnels) = match subject {
-            Subject::Address(address) => ([address; 2], None),
-            Subject::Link(a, b) => ([a, b], self.tunnelled.get(&(a.min(b), a.max(b)))),
+        let ends = match subject {
+            Subject::Address(address) => [address; 2],
+            Subject::Link(a, b) => [a, b],
         };
-        let guilty = match tunnels {
-            Some(tunnels) => tunnels.clone(),
-            None => ends.iter().flat_map(|&address| self.answering_for(address)).collect(),
-        };
+        let guilty = self.guilty(subject);
         for &attacker in &guilty {
             self.records[attacker].detected.get_or_insert(at);
             self.records[attacker].verdicts += 1;

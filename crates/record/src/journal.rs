@@ -2,7 +2,7 @@
 
 use motewatch_base::{Act, Address, RadioId, Tag, Time};
 use motewatch_mote::{IdsEvent, Note};
-use motewatch_radio::{Decoded, Payload, Relation, Transmission};
+use motewatch_radio::{Decoded, Gauge, Payload, Relation, Transmission};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,8 @@ use crate::readings::{ReadingId, Trail};
 pub struct Journal {
     attackers: FxHashSet<RadioId>,
     capturing: bool,
+    /// By [`RadioId`], up to the last that has handed a reading on.
+    relaying: Vec<Relaying>,
     batch: Batch,
 }
 
@@ -20,8 +22,23 @@ pub struct Batch {
     pub(crate) trails: FxHashMap<ReadingId, Trail>,
     pub(crate) duplicates: u64,
     pub(crate) facts: Vec<Fact>,
+    /// Empty unless the shutter was open.
+    pub(crate) gauges: Vec<(RadioId, Gauged)>,
     /// Empty unless the run is captured.
     pub transmissions: Vec<Transmission>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Gauged {
+    pub(crate) battery: Gauge,
+    pub(crate) relaying: Relaying,
+}
+
+/// How many readings a radio has handed on, and to whom the last.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Relaying {
+    pub(crate) count: u64,
+    pub(crate) next_hop: Option<Address>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -58,7 +75,12 @@ pub(crate) enum What {
 impl Journal {
     /// `attackers` are the radios that attackers control. If `capturing`, it keeps every transmission.
     pub fn new(attackers: impl IntoIterator<Item = RadioId>, capturing: bool) -> Self {
-        Self { attackers: attackers.into_iter().collect(), capturing, batch: Batch::default() }
+        Self {
+            attackers: attackers.into_iter().collect(),
+            capturing,
+            relaying: Vec::new(),
+            batch: Batch::default(),
+        }
     }
 
     #[inline]
@@ -132,8 +154,20 @@ impl Journal {
 
     /// A sender has had its ACK, and let go of its copy.
     #[inline]
-    pub fn handed_over(&mut self, tag: Tag) {
+    pub fn handed_over(&mut self, sender: RadioId, next_hop: Address, tag: Tag) {
         self.trail(tag).copies -= 1;
+        if self.relaying.len() <= sender.index() {
+            self.relaying.resize(sender.index() + 1, Relaying::default());
+        }
+        let relaying = &mut self.relaying[sender.index()];
+        *relaying = Relaying { count: relaying.count + 1, next_hop: Some(next_hop) };
+    }
+
+    pub fn read_gauges(&mut self, batteries: impl Iterator<Item = (RadioId, Gauge)>) {
+        let relaying = |id: RadioId| self.relaying.get(id.index()).copied().unwrap_or_default();
+        let gauged =
+            batteries.map(|(id, battery)| (id, Gauged { battery, relaying: relaying(id) }));
+        self.batch.gauges = gauged.collect();
     }
 
     pub fn take_batch(&mut self) -> Batch {

@@ -4,6 +4,7 @@
 //! [`Batch`]es to one [`Scorekeeper`], whose results do not depend on how the field was cut.
 
 mod capture;
+mod chronicle;
 mod curves;
 mod dataset;
 mod detection;
@@ -12,17 +13,22 @@ mod lifetime;
 mod nodes;
 mod readings;
 mod roster;
+mod scene;
 mod scorekeeper;
+mod shutter;
 mod summary;
 mod windows;
 
 pub use capture::Capture;
+pub use chronicle::{Incident, Provenance};
 pub use curves::Curves;
 pub use dataset::{Card, Column, Dataset, Example, Format, Table};
 pub use journal::{Batch, Journal};
 pub use nodes::{NodeRow, as_text, write_nodes};
 pub use roster::{AttackerEntry, MoteEntry, Roster};
+pub use scene::{Accounts, Scene, Situation};
 pub use scorekeeper::{Results, Scorekeeper};
+pub use shutter::Shutter;
 pub use summary::{
     Areas, AttackScore, AttackerScore, Confusion, Detection, EnergyUse, PacketConfusion,
     PatrolCounts, RadioCounts, Summary, Traffic, WorstMote,

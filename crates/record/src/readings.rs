@@ -78,6 +78,11 @@ impl Ledger {
     /// Ends the run: what has not met its fate yet is in flight.
     pub(crate) fn close(&mut self) -> Traffic {
         self.settle(|_| true);
+        self.traffic()
+    }
+
+    /// Of the readings that have met their fate.
+    pub(crate) fn traffic(&self) -> Traffic {
         let Tally { generated, delivered } = self.total;
         let per = |sum: f64, count: u64| sum / count.max(1) as f64;
         Traffic {

@@ -7,6 +7,7 @@ use motewatch_mote::IdsEvent;
 use motewatch_mote::ids::Role;
 use motewatch_radio::{Consumption, RadioTotals};
 
+use crate::chronicle::Chronicle;
 use crate::curves::{Curves, Rows};
 use crate::dataset::Example;
 use crate::detection::{Court, by_attack};
@@ -15,6 +16,7 @@ use crate::lifetime::{Outlook, energy_use};
 use crate::nodes::{NodeRow, as_text};
 use crate::readings::Ledger;
 use crate::roster::{MoteEntry, Roster};
+use crate::scene::Scene;
 use crate::summary::{Detection, PatrolCounts, RadioCounts, Summary};
 use crate::windows::WindowScores;
 
@@ -28,6 +30,7 @@ pub struct Scorekeeper {
     roles: Vec<Role>,
     patrol: PatrolCounts,
     migrations: BTreeMap<(RadioId, RadioId), u64>,
+    chronicle: Option<Chronicle>,
 }
 
 #[derive(Debug)]
@@ -52,8 +55,34 @@ impl Scorekeeper {
             roles: vec![Role::default(); roster.motes.len()],
             patrol: PatrolCounts::default(),
             migrations: BTreeMap::new(),
+            chronicle: None,
             roster,
         }
+    }
+
+    /// Has it keep what scenes need. The run must have a shutter, and each scene be taken.
+    pub fn keep_scenes(&mut self) {
+        self.chronicle = Some(Chronicle::new(self.roster.motes.len()));
+    }
+
+    /// The field at the last checkpoint, if the shutter was open then.
+    pub fn take_scene(&mut self) -> Option<Scene<'_>> {
+        let chronicle = self.chronicle.as_mut()?;
+        std::mem::take(&mut chronicle.is_fresh).then(|| Scene {
+            incidents: std::mem::take(&mut chronicle.incidents),
+            chronicle,
+            roster: &self.roster,
+            ledger: &self.ledger,
+            court: &self.court,
+            roles: &self.roles,
+        })
+    }
+
+    /// The same when the run has ended, with the readings still in flight counted as generated.
+    pub fn take_last_scene(&mut self) -> Option<Scene<'_>> {
+        self.ledger.close();
+        self.chronicle.as_mut()?.is_fresh = true;
+        self.take_scene()
     }
 
     pub const fn roster(&self) -> &Roster {
@@ -65,11 +94,17 @@ impl Scorekeeper {
     pub fn absorb(&mut self, now: Time, mut batches: Vec<Batch>) -> Vec<Example> {
         self.ledger.duplicates += batches.iter().map(|batch| batch.duplicates).sum::<u64>();
         self.ledger.merge(batches.iter_mut().flat_map(|batch| batch.trails.drain()));
-        let mut facts: Vec<_> = batches.into_iter().flat_map(|batch| batch.facts).collect();
+        let mut facts: Vec<_> =
+            batches.iter_mut().flat_map(|batch| batch.facts.drain(..)).collect();
         // Stable, so each radio's own facts keep their order.
         facts.sort_by_key(|fact| (fact.at, fact.radio));
         let mut examples = Vec::new();
         facts.into_iter().for_each(|fact| self.weigh(fact, &mut examples));
+        if let Some(chronicle) = &mut self.chronicle {
+            for (batch, region) in batches.into_iter().zip(0..) {
+                chronicle.read_gauges(now, region, batch.gauges);
+            }
+        }
         self.windows.prune(now);
         self.now = now;
         examples
@@ -144,7 +179,11 @@ impl Scorekeeper {
         }
     }
 
-    fn weigh(&mut self, Fact { at, radio, what }: Fact, examples: &mut Vec<Example>) {
+    fn weigh(&mut self, fact: Fact, examples: &mut Vec<Example>) {
+        if let Some(chronicle) = &mut self.chronicle {
+            chronicle.witness(&fact, &self.court);
+        }
+        let Fact { at, radio, what } = fact;
         let address = self.roster.motes.get(radio.index()).map(|mote| mote.address);
         match what {
             What::Acted => self.court.act(at, radio),

@@ -12,7 +12,7 @@ use crate::agenda::{Agenda, Event};
 use crate::battery::{Activity, Battery, Rest, Tariff};
 use crate::channel::{Audience, Channel, Link, Seat};
 use crate::deployment::{Deployment, Identity, Radio};
-use crate::energy::Energy;
+use crate::energy::{Energy, Gauge};
 use crate::listener::{Listener, RadioTotals};
 use crate::mac::Mac;
 use crate::phy;
@@ -195,6 +195,10 @@ impl Medium {
             Event::AckOverdue { radio } => self.ack_overdue(now, radio, listener),
         }
         true
+    }
+
+    pub fn gauges(&mut self, now: Time) -> impl Iterator<Item = (RadioId, Gauge)> {
+        self.stations.iter_mut().map(move |station| (station.id, station.battery.gauge(now)))
     }
 
     pub fn totals(&mut self, now: Time) -> Vec<RadioTotals> {

@@ -1,0 +1,105 @@
+//! The whole field at one moment, as it really was.
+
+use std::cmp::Reverse;
+
+use motewatch_base::{Address, RadioId, Time};
+use motewatch_mote::ids::Role;
+
+use crate::chronicle::{Chronicle, Incident, Provenance};
+use crate::detection::Court;
+use crate::readings::Ledger;
+use crate::roster::Roster;
+use crate::summary::Traffic;
+
+#[derive(Debug)]
+pub struct Scene<'a> {
+    /// Those since the last scene, in order.
+    pub incidents: Vec<Incident>,
+    pub(crate) chronicle: &'a Chronicle,
+    pub(crate) roster: &'a Roster,
+    pub(crate) ledger: &'a Ledger,
+    pub(crate) court: &'a Court,
+    pub(crate) roles: &'a [Role],
+}
+
+/// What a mote has done so far. These add up over motes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Accounts {
+    /// Its own readings that have met their fate, and those of them that arrived.
+    pub generated: u64,
+    pub delivered: u64,
+    /// Anyone's readings that it has handed to a next hop.
+    pub handed_on: u64,
+    pub spent_j: f64,
+    pub ids_j: f64,
+    pub is_running: bool,
+}
+
+/// A mote's place in the network.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Situation {
+    pub role: Role,
+    /// The head of its cluster.
+    pub head: Option<RadioId>,
+    /// The mote behind the address that last took a reading from it.
+    pub next_hop: Option<RadioId>,
+    pub agent: Option<Provenance>,
+    /// The highest of the scores that it was last given.
+    pub suspicion: f32,
+    pub region: u8,
+}
+
+impl Scene<'_> {
+    pub const fn at(&self) -> Time {
+        self.chronicle.gauged_at
+    }
+
+    pub fn traffic(&self) -> Traffic {
+        self.ledger.traffic()
+    }
+
+    pub fn mote_of(&self, address: Address) -> Option<RadioId> {
+        self.court.mote_of(address)
+    }
+
+    #[inline]
+    pub fn accounts(&self, mote: RadioId) -> Accounts {
+        let (entry, gauged) =
+            (&self.roster.motes[mote.index()], &self.chronicle.entries[mote.index()].gauged);
+        let tally = self.ledger.by_origin.get(&entry.address).copied().unwrap_or_default();
+        Accounts {
+            generated: tally.generated,
+            delivered: tally.delivered,
+            handed_on: gauged.relaying.count,
+            spent_j: (entry.battery - gauged.battery.left).joules(),
+            ids_j: gauged.battery.ids.joules(),
+            is_running: gauged.battery.is_running,
+        }
+    }
+
+    #[inline]
+    pub fn situation(&self, mote: RadioId) -> Situation {
+        let entry = &self.chronicle.entries[mote.index()];
+        let forger = |address| {
+            let attacker = &self.roster.attackers[self.court.forger_of(address)?];
+            attacker.sites.first().copied()
+        };
+        let next_hop = entry.gauged.relaying.next_hop;
+        Situation {
+            role: self.roles[mote.index()],
+            head: None,
+            next_hop: next_hop
+                .and_then(|address| self.mote_of(address).or_else(|| forger(address))),
+            agent: entry.agent,
+            suspicion: entry.suspicion.1,
+            region: entry.region,
+        }
+    }
+
+    /// The motes that `monitor` heard in its latest window, the most heard first.
+    pub fn watched_by(&self, monitor: RadioId) -> impl Iterator<Item = RadioId> {
+        let mut subjects = self.chronicle.watching.get(&monitor).cloned().unwrap_or_default();
+        subjects.sort_unstable_by_key(|&subject| Reverse(subject));
+        subjects.into_iter().filter_map(|(_, address)| self.mote_of(address))
+    }
+}
