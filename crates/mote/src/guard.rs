@@ -65,6 +65,10 @@ pub enum IdsEvent {
         bytes: u32,
     },
     AgentLost,
+    /// An agent, with the state that its detector keeps at this monitor, has come to this size.
+    AgentGrew {
+        bytes: u32,
+    },
     /// This monitor's decisions on the subjects of one window.
     Scored {
         window: u64,

@@ -211,7 +211,8 @@ fn ids(
     let (settings, detector) = if name == NO_DETECTOR {
         onlookers(plan.ids.clone())
     } else {
-        (plan.ids.clone(), (kind.with_context(|| format!("unknown detector `{name}`"))?.build)())
+        let build = kind.with_context(|| format!("unknown detector `{name}`"))?.build;
+        (plan.ids.clone(), build(plan.model.as_deref()).map_err(anyhow::Error::msg)?)
     };
     Ok(Arc::new(System {
         settings,

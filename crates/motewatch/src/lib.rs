@@ -75,8 +75,7 @@ impl Motewatch {
 
     /// Loads a scenario file or a built-in one, and prints its warnings.
     fn load(&self, name: &std::path::Path, overrides: &[String]) -> Result<Scenario> {
-        let detectors: Vec<_> = self.detectors.iter().map(|kind| kind.name).collect();
-        let registry = Registry { attacks: &self.attacks, detectors: &detectors };
+        let registry = Registry { attacks: &self.attacks, detectors: &self.detectors };
         let scenario = motewatch_scenario::load(&built_in::source(name)?, overrides, &registry)?;
         for warning in &scenario.warnings {
             eprintln!("warning: {warning}");

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 use motewatch_engine::{Checkpoint, WorkerReport};
+use motewatch_patrol::DETECTOR_FAILED;
 use motewatch_record::{Results, Scorekeeper, write_nodes};
 use motewatch_scenario::Scenario;
 use serde_json::json;
@@ -116,6 +117,9 @@ fn simulate(
         )
     };
     let reports = outcome.map_err(|error| match error {
+        motewatch_engine::Error::Panic(panic) if panic.message.starts_with(DETECTOR_FAILED) => {
+            anyhow!("{} (on {})", panic.message, scorekeeper.roster().describe(panic.radio))
+        }
         motewatch_engine::Error::Panic(panic) => {
             anyhow!(
                 "the actor of {} panicked: {}",

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::census::is_distant;
-use crate::detector::{Blame, Detector, Finding};
+use crate::detector::{Blame, Detector, Finding, Observation};
 use crate::features::Features;
 
 pub(crate) struct Fusion;
@@ -41,9 +41,9 @@ impl Detector for Fusion {
         2_000
     }
 
-    fn judge(&self, knowledge: &[u8], rows: &[Features]) -> Vec<Finding> {
-        let Ok(limits) = postcard::from_bytes::<Limits>(knowledge) else { return Vec::new() };
-        rows.iter().map(|row| limits.judge(row)).collect()
+    fn judge(&self, seen: &Observation, _: &mut Vec<u8>) -> Result<Vec<Finding>, String> {
+        let limits: Limits = postcard::from_bytes(seen.knowledge).map_err(|why| why.to_string())?;
+        Ok(seen.rows.iter().map(|row| limits.judge(row)).collect())
     }
 }
 
@@ -74,9 +74,9 @@ impl Limits {
         let alarm = unknown.max(flooding).max(misrouting);
         match row.map_hops {
             Some(hops) if alarm < 1.0 && row.stranger && is_distant(hops, row.margin) => {
-                Finding { score: score(f32::from(hops) / 1.5), blame: Blame::Link }
+                Finding::new(score(f32::from(hops) / 1.5)).blaming(Blame::Link)
             }
-            _ => Finding { score: score(alarm), blame: Blame::Subject },
+            _ => Finding::new(score(alarm)),
         }
     }
 }
@@ -95,7 +95,7 @@ mod tests {
     }
 
     fn verdict(row: Features) -> Option<Blame> {
-        let finding = Fusion.judge(&Fusion.knowledge(), &[row])[0];
+        let finding = LIMITS.judge(&row);
         (finding.score >= 0.5).then_some(finding.blame)
     }
 

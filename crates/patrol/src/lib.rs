@@ -19,9 +19,9 @@ mod post;
 mod settings;
 mod system;
 
-use std::sync::Arc;
-
-pub use detector::{Blame, Detector, DetectorKind, Finding};
+pub use detector::{
+    Blame, Built, DETECTOR_FAILED, Detector, DetectorKind, Finding, HeardFrame, Observation,
+};
 pub use features::{Feature, Features};
 pub use onlooker::onlookers;
 pub use settings::{IdsSettings, Monitors, NO_DETECTOR};
@@ -29,5 +29,5 @@ pub use system::System;
 
 /// The detectors that come with Motewatch.
 pub fn built_in() -> Vec<DetectorKind> {
-    vec![DetectorKind { name: "fusion", build: || Arc::new(fusion::Fusion) }]
+    vec![DetectorKind { name: "fusion", build: |model| fusion::Fusion.without(model) }]
 }

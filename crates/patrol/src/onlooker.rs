@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use motewatch_base::{Address, NonNegative};
 
-use crate::detector::{Detector, Finding};
-use crate::features::Features;
+use crate::detector::{Detector, Finding, Observation};
 use crate::settings::IdsSettings;
 
 /// Judges nothing. Motes still register and patrols still ask the base about its map, so that the
@@ -13,16 +12,12 @@ use crate::settings::IdsSettings;
 struct Onlooker;
 
 impl Detector for Onlooker {
-    fn knowledge(&self) -> Vec<u8> {
-        Vec::new()
-    }
-
     fn cycles_per_row(&self) -> u64 {
         0
     }
 
-    fn judge(&self, _: &[u8], _: &[Features]) -> Vec<Finding> {
-        Vec::new()
+    fn judge(&self, _: &Observation, _: &mut Vec<u8>) -> Result<Vec<Finding>, String> {
+        unreachable!("onlookers have no agents")
     }
 }
 

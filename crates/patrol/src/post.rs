@@ -6,7 +6,7 @@ use motewatch_mote::{GuardContext, IdsEvent, Request, ScoredRow};
 
 use crate::agent::{Agent, Host, dwell};
 use crate::census::Census;
-use crate::detector::{Blame, Finding};
+use crate::detector::{Blame, Finding, Observation, consult};
 use crate::isolation::Isolation;
 use crate::mail::{Mail, To};
 
@@ -34,10 +34,19 @@ pub(crate) struct Post {
     /// Absent while the mote is not on duty, though an agent may still be passing through.
     pub(crate) monitor: Option<Monitor>,
     pub(crate) host: Host,
+    notes: Notes,
     /// How long after a window's end it sums it up. Neighbouring patrols would collide otherwise.
     offset: Span,
     listening: bool,
     listening_changes: Time,
+}
+
+/// What the detector keeps with a monitor from one window to the next.
+#[derive(Debug, Default)]
+struct Notes {
+    state: Vec<u8>,
+    /// The most that an agent has weighed here with them.
+    most_bytes: usize,
 }
 
 impl Post {
@@ -47,6 +56,7 @@ impl Post {
         Self {
             monitor: None,
             host: Host::new(office.address, dwell(window, system.pace)),
+            notes: Notes::default(),
             listening: false,
             listening_changes: Time::NEVER,
             offset,
@@ -58,7 +68,10 @@ impl Post {
             cx.requests.push(Request::Watch(if on { Watch::Resting } else { Watch::Off }));
             (self.listening, self.listening_changes) = (false, Time::NEVER);
             let fresh = on.then(|| {
-                Monitor::new(cx.now, system.settings.window, system.pace, system.sinks.clone())
+                let mut monitor =
+                    Monitor::new(cx.now, system.settings.window, system.pace, system.sinks.clone());
+                monitor.frames = system.detector.wants_frames().then(Vec::new);
+                monitor
             });
             for window in
                 std::mem::replace(&mut self.monitor, fresh).into_iter().flat_map(|it| it.closed)
@@ -139,17 +152,19 @@ impl Post {
     /// Has the agent judge the closed windows. Without one, they wait until they are too old.
     fn judge(&mut self, cx: &mut GuardContext, system: &System, office: &mut Office) {
         let Some(monitor) = &mut self.monitor else { return };
-        let mut agent = self.host.agent();
+        let is_idle = system.settings.detector == NO_DETECTOR;
+        let mut agent = self.host.agent().filter(|_| !is_idle);
         let current = cx.now.periods(system.settings.window);
-        let patience = if system.settings.detector == NO_DETECTOR { 0 } else { HELD_WINDOWS };
+        let patience = if is_idle { 0 } else { HELD_WINDOWS };
         while monitor
             .closed
             .front()
             .is_some_and(|it| agent.is_some() || it.index + patience <= current)
         {
             let Some(window) = monitor.closed.pop_front() else { break };
-            let findings =
-                agent.as_deref_mut().map(|agent| try_window(cx, system, office, agent, &window));
+            let findings = agent
+                .as_deref_mut()
+                .map(|agent| try_window(cx, system, office, agent, &mut self.notes, &window));
             record(cx, system, &window, &findings.unwrap_or_default());
         }
     }
@@ -161,16 +176,27 @@ fn try_window(
     system: &System,
     office: &mut Office,
     agent: &mut Agent,
+    notes: &mut Notes,
     window: &Window,
 ) -> Vec<Finding> {
     let Office { address, isolation, mail, .. } = office;
-    let mut findings = system.detector.judge(&agent.knowledge, &window.rows);
+    let Window { subjects, rows, frames, .. } = window;
+    let seen = Observation { knowledge: &agent.knowledge, subjects, rows, frames };
+    let mut findings = consult(system.detector.as_ref(), &seen, &mut notes.state);
+    if !notes.state.is_empty() {
+        let bytes = agent.pack().len() + notes.state.len();
+        if bytes > notes.most_bytes {
+            notes.most_bytes = bytes;
+            cx.note(IdsEvent::AgentGrew { bytes: bytes as u32 });
+        }
+    }
     for (finding, &subject) in findings.iter_mut().zip(&window.subjects) {
         if finding.blame == Blame::Subject {
             finding.score = agent.corroborate(*address, subject, finding.score);
         }
         match finding.blame {
             _ if !system.flags(finding) => {}
+            Blame::Nobody => {}
             Blame::Link => isolation.expose_tunnel(cx, mail, subject),
             Blame::Subject => {
                 if isolation.isolate(cx, subject) {

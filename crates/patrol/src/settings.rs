@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 pub struct IdsSettings<Id> {
     /// A name from the registry of detectors, or [`NO_DETECTOR`].
     pub detector: String,
+    /// The path of a file that takes the place of the detector's built-in knowledge.
+    pub model: Option<String>,
     pub monitors: Monitors,
     /// The share of the motes that the base makes patrols.
     pub patrols: Share,
@@ -41,6 +43,7 @@ impl<Id> Default for IdsSettings<Id> {
     fn default() -> Self {
         Self {
             detector: "fusion".into(),
+            model: None,
             monitors: Monitors::Patrols,
             patrols: Share::new(0.2),
             patrol_ids: None,
@@ -62,10 +65,20 @@ impl<Id> IdsSettings<Id> {
     /// The same settings, with the fixed patrols named another way.
     pub fn with_patrol_ids<Other>(self, patrol_ids: Option<Vec<Other>>) -> IdsSettings<Other> {
         let Self {
-            detector, monitors, patrols, agents, window, listen, isolate, threshold, ..
+            detector,
+            model,
+            monitors,
+            patrols,
+            agents,
+            window,
+            listen,
+            isolate,
+            threshold,
+            ..
         } = self;
         IdsSettings {
             detector,
+            model,
             monitors,
             patrols,
             patrol_ids,

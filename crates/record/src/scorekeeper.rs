@@ -221,6 +221,9 @@ impl Scorekeeper {
                     *self.migrations.entry((from, radio)).or_default() += 1;
                 }
             }
+            What::Ids(IdsEvent::AgentGrew { bytes }) => {
+                self.patrol.max_agent_bytes = self.patrol.max_agent_bytes.max(bytes);
+            }
             What::Ids(IdsEvent::AgentLost) => self.patrol.agents_lost += 1,
             What::Ids(IdsEvent::Scored { window, rows }) => {
                 for row in rows {

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use motewatch_base::{Finite, NonNegative, Positive, Span};
-use motewatch_patrol::NO_DETECTOR;
+use motewatch_patrol::{DetectorKind, NO_DETECTOR};
 
 use crate::document::Document;
 use crate::settings::{EXCLUSIVE_KEYS, Settings};
@@ -11,14 +11,15 @@ use crate::{Error, limits, wording};
 
 pub(crate) fn check(
     settings: &Settings,
-    detectors: &[&str],
+    detectors: &[DetectorKind],
     document: &Document,
 ) -> Result<(), Error> {
     check_exclusive_keys("field", document)?;
     check_exclusive_keys("ids", document)?;
     check_numbers(settings, document)?;
     check_times(settings, document)?;
-    let (detector, known) = (settings.ids.detector.as_str(), [detectors, &[NO_DETECTOR]].concat());
+    let detector = settings.ids.detector.as_str();
+    let known: Vec<_> = detectors.iter().map(|kind| kind.name).chain([NO_DETECTOR]).collect();
     if !known.contains(&detector) {
         let error = wording::unknown("detector", detector, &known);
         return Err(document.blame(&["ids.detector"], error));

@@ -4,7 +4,8 @@
 //! use motewatch_scenario::{Registry, Source, load};
 //!
 //! let source = Source::BuiltIn { name: "orchard", text: "[[attack]]\nkind = \"blackhole\"" };
-//! let registry = Registry { attacks: &motewatch_attack::built_in(), detectors: &["fusion"] };
+//! let (attacks, detectors) = (&motewatch_attack::built_in(), &motewatch_patrol::built_in());
+//! let registry = Registry { attacks, detectors };
 //! let scenario = load(&source, &["field.nodes=50".into()], &registry)?;
 //! assert_eq!(scenario.plan.motes.len(), 50);
 //! assert_eq!(scenario.plan.attackers.len(), 1);
@@ -24,6 +25,7 @@ mod hardware;
 mod layout;
 mod limits;
 mod load;
+mod model;
 mod motes;
 mod names;
 mod overrides;

@@ -2,6 +2,7 @@
 
 pub(crate) const SCENARIO_MEGABYTES: u64 = 1;
 pub(crate) const LAYOUT_MEGABYTES: u64 = 256;
+pub(crate) const MODEL_MEGABYTES: u64 = 16;
 /// Of one line of a table.
 pub(crate) const LINE_BYTES: usize = 65_536;
 /// Of the comments above a table.

@@ -7,6 +7,7 @@ use motewatch_attack::AttackKind;
 use motewatch_base::{AddressBook, Purpose, RadioId, Seed, Span};
 use motewatch_mote::ids::Role;
 use motewatch_mote::{Protocol, pace};
+use motewatch_patrol::DetectorKind;
 use rustc_hash::FxHashSet;
 
 use crate::attacks::{self, Block};
@@ -18,7 +19,8 @@ use crate::settings::Settings;
 use crate::warnings::warnings;
 use crate::wording::grouped;
 use crate::{
-    Error, Plan, PlannedAttacker, PlannedMote, Survey, checks, limits, motes, placement, text,
+    Error, Plan, PlannedAttacker, PlannedMote, Survey, checks, limits, model, motes, placement,
+    text,
 };
 
 /// Where a scenario's text comes from.
@@ -37,7 +39,7 @@ pub enum Source {
 pub struct Registry<'a> {
     pub attacks: &'a [AttackKind],
     /// `"none"` is accepted as well.
-    pub detectors: &'a [&'a str],
+    pub detectors: &'a [DetectorKind],
 }
 
 /// A scenario that is ready to run.
@@ -48,7 +50,7 @@ pub struct Scenario {
     pub warnings: Vec<String>,
     pub survey: Survey,
     /// The names and bytes of the files that, in one folder, give the same plan again:
-    /// `scenario.toml`, and a copy of the layout if there is one.
+    /// `scenario.toml`, and copies of the layout and the model if there are any.
     pub files: Vec<(String, Vec<u8>)>,
 }
 
@@ -62,8 +64,11 @@ pub fn load(source: &Source, overrides: &[String], registry: &Registry) -> Resul
     let false_addresses = count_false_addresses(&blocks, document)?;
 
     let seed = Seed(settings.seed);
-    let folder = source.folder().filter(|_| !document.is_overridden("field.layout"));
-    let folder = folder.unwrap_or(Path::new(""));
+    let folder_of =
+        |key| source.folder().filter(|_| !document.is_overridden(key)).unwrap_or(Path::new(""));
+    let model = model::read(&mut settings, registry.detectors, folder_of("ids.model"), document)?;
+    let (model, model_copy) = model.map(|model| (model.text, model.copy)).unzip();
+    let folder = folder_of("field.layout");
     let mut field = Field::new(&mut settings.field, &mut settings.radio, seed, folder, document)?;
     let book = AddressBook::new(seed, field.len() + false_addresses);
     let directory = Directory::new(&field.ids);
@@ -81,7 +86,7 @@ pub fn load(source: &Source, overrides: &[String], registry: &Registry) -> Resul
 
     let (warnings, survey) = (warnings(&settings, &blocks, &field), Survey::of(&field));
     let mut files = vec![("scenario.toml".into(), settings.to_toml()?.into_bytes())];
-    files.extend(field.layout_copy.take());
+    files.extend(field.layout_copy.take().into_iter().chain(model_copy));
     let is_patrol = |mote: &&PlannedMote| mote.role == Some(Role::Patrol);
     let patrols = settings
         .ids
@@ -101,6 +106,7 @@ pub fn load(source: &Source, overrides: &[String], registry: &Registry) -> Resul
         routing: settings.routing,
         traffic: settings.traffic,
         ids: settings.ids.with_patrol_ids(patrols),
+        model,
     };
     Ok(Scenario { plan, warnings, survey, files })
 }

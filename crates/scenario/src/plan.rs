@@ -22,6 +22,8 @@ pub struct Plan {
     pub routing: RoutingSettings,
     pub traffic: TrafficSettings,
     pub ids: IdsSettings<Address>,
+    /// The text of the file that `ids.model` names.
+    pub model: Option<String>,
     /// In id order. A mote's index is its [`RadioId`].
     pub motes: Vec<PlannedMote>,
     pub attackers: Vec<PlannedAttacker>,

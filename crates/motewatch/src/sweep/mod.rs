@@ -113,8 +113,7 @@ fn check_points(
     source: &Source,
     jobs: usize,
 ) -> Result<Vec<f64>> {
-    let detectors: Vec<_> = program.detectors.iter().map(|kind| kind.name).collect();
-    let registry = Registry { attacks: &program.attacks, detectors: &detectors };
+    let registry = Registry { attacks: &program.attacks, detectors: &program.detectors };
     let points = in_parallel(study.points(), jobs, |point| {
         let scenario = study.load(point, source, &registry)?;
         let cost = scenario.plan.motes.len() as f64 * scenario.plan.duration.as_secs();

@@ -172,7 +172,9 @@ impl Fingerprint {
         if self.settings != earlier.settings {
             format!("another study, with the settings in its {KEPT_STUDY}")
         } else if self.inputs != earlier.inputs {
-            format!("a study of another scenario or layout, kept in its {KEPT_INPUTS} folder")
+            format!(
+                "a study of another scenario or layout, or another model, kept in its {KEPT_INPUTS} folder"
+            )
         } else if self.for_dataset != earlier.for_dataset {
             format!("runs made {} --dataset", if earlier.for_dataset { "with" } else { "without" })
         } else {

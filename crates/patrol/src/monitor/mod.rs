@@ -17,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::subject::{Subject, claimed_rank, reading_key};
 use self::watchdog::{PATIENCE, ReadingKey};
 use crate::census::Census;
+use crate::detector::HeardFrame;
 use crate::features::Features;
 
 /// From the end of a frame to the end of its ACK: the turnaround and 11 bytes.
@@ -38,6 +39,8 @@ pub(crate) struct Monitor {
     heard: Vec<Address>,
     /// The last window that had any subjects, and those.
     last_subjects: (u64, Vec<Address>),
+    /// The current window's frames, if the detector wants them.
+    pub(crate) frames: Option<Vec<HeardFrame>>,
     /// The last reading heard, which an ACK may confirm.
     offered: Option<Offer>,
     /// Windows that no agent has judged yet.
@@ -53,6 +56,7 @@ pub(crate) struct Window {
     pub(crate) index: u64,
     pub(crate) subjects: Vec<Address>,
     pub(crate) rows: Vec<Features>,
+    pub(crate) frames: Vec<HeardFrame>,
 }
 
 #[derive(Debug)]
@@ -74,6 +78,7 @@ impl Monitor {
             subjects: FxHashMap::default(),
             heard: Vec::new(),
             last_subjects: (0, Vec::new()),
+            frames: None,
             offered: None,
             closed: VecDeque::new(),
             relays: Vec::new(),
@@ -84,6 +89,9 @@ impl Monitor {
     /// A relay may rightly refuse a frame unless its sender is `trusted`.
     #[inline]
     pub(crate) fn hear(&mut self, at: Time, frame: &Frame, margin: i16, trusted: bool) {
+        if let Some(frames) = &mut self.frames {
+            frames.push(HeardFrame { at, frame: frame.clone(), margin });
+        }
         let subject = self.subjects.entry(frame.source).or_default();
         if !std::mem::replace(&mut subject.has_row, true) {
             self.heard.push(frame.source);
@@ -140,8 +148,9 @@ impl Monitor {
                 rows.push(subject.close_window(known, ends, self.patience));
             }
         }
+        let frames = self.frames.as_mut().map(std::mem::take).unwrap_or_default();
         if !rows.is_empty() {
-            let mut window = Window { index: self.current, subjects, rows };
+            let mut window = Window { index: self.current, subjects, rows, frames };
             self.compare_subjects(&mut window, census);
             self.closed.push_back(window);
         }

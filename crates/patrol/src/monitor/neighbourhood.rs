@@ -11,7 +11,7 @@ const DISTANT_HOPS: u8 = 3;
 
 impl Monitor {
     pub(super) fn compare_subjects(&mut self, window: &mut Window, census: &Census) {
-        let Window { index, subjects, rows } = window;
+        let Window { index, subjects, rows, .. } = window;
         let (last_index, last) = &mut self.last_subjects;
         if *last_index + 1 != *index {
             last.clear();

@@ -18,7 +18,7 @@ const MOST_POINTS: usize = 2_500;
 const MOST_RUNS: u64 = 100_000;
 
 /// The scenario keys whose values name files.
-const FILE_KEYS: &[&str] = &["field.layout"];
+const FILE_KEYS: &[&str] = &["field.layout", "ids.model"];
 
 /// Points are numbered from 0, with the last axis changing fastest.
 #[derive(Clone, Debug)]

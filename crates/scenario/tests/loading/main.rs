@@ -22,7 +22,10 @@ use proptest::test_runner::{Config, RngSeed};
 
 fn load_file(path: &Path, overrides: &[&str]) -> Result<Scenario, Error> {
     let overrides: Vec<_> = overrides.iter().map(|text| text.to_string()).collect();
-    let registry = Registry { attacks: &motewatch_attack::built_in(), detectors: &["fusion"] };
+    let registry = Registry {
+        attacks: &motewatch_attack::built_in(),
+        detectors: &motewatch_patrol::built_in(),
+    };
     load(&Source::File(path.into()), &overrides, &registry)
 }
 
