@@ -1,14 +1,15 @@
 //! A compromised patrol or cluster head, which accuses the innocent and hides the guilty.
 
-use motewatch_base::{Act, Address, Content, Frame, Outgoing, Span, Time};
-use motewatch_mote::ids::{Letter, Message, News};
-use motewatch_mote::{AttackContext, Attacker};
+use motewatch_base::{Act, Address, Content, Frame, Outgoing, Rank, Span, Stream, Time};
+use motewatch_mote::ids::{Letter, Message, News, Opinion, Seen, Warrant};
+use motewatch_mote::{AttackContext, Attacker, Evidence};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::kind::{Attack, Equipment, Implant, Needs, span_of_at_least};
-use crate::lies::{frame, upward};
+use crate::lies::{frame, letter_in, upward};
 
 const MOST_VICTIMS: usize = 64;
+const FORGED_TERM: Span = Span::minutes(60);
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -40,6 +41,7 @@ impl Attack for Liar {
             settings: *self,
             victims: Vec::new(),
             accomplices: equipment.accomplices,
+            faces_trials: false,
         }))
     }
 }
@@ -49,6 +51,46 @@ struct Slanderer {
     /// The neighbours that it has heard, of whom an accusation would be believable.
     victims: Vec<Address>,
     accomplices: std::sync::Arc<[Address]>,
+    /// It has heard witnesses at work, and so knows which kind of lie the system takes.
+    faces_trials: bool,
+}
+
+impl Slanderer {
+    fn is_guilty(&self, address: &Address) -> bool {
+        self.accomplices.binary_search(address).is_ok()
+    }
+
+    /// What to tell the base, and the neighbours.
+    fn lies(&self, cx: &mut AttackContext, subject: Address) -> (Message, Message) {
+        if !self.faces_trials {
+            let news = News::Isolated(vec![subject]);
+            return (Message::Report(subject), Message::Notice { news, hops_left: 1 });
+        }
+        let seal = std::array::from_fn(|_| std::array::from_fn(|_| cx.random.byte()));
+        let warrant = Warrant { subject, until: cx.now + FORGED_TERM, seal };
+        let testimony = Message::Testimony { subject, evidence: fabricate(cx.random) };
+        (testimony, Message::Warrant { warrant, hops_left: 1 })
+    }
+
+    /// Its agent's opinion, as it would rather have it.
+    fn doctor(&self, opinion: Opinion, random: &mut Stream) -> Option<Opinion> {
+        let (score, seen) = if self.is_guilty(&opinion.subject) {
+            self.settings.hide.then_some((0.0, Seen::Innocence))?
+        } else {
+            (1.0, Seen::Fault(fabricate(random)))
+        };
+        Some(Opinion { score, blames_link: false, seen, ..opinion })
+    }
+}
+
+fn fabricate(random: &mut Stream) -> Evidence {
+    let charges = [
+        Evidence::Drops { watched: 9, dropped: 7, destination: Address::ROOT },
+        Evidence::LowRank { claimed: Rank(256), parent: Rank(512), times: 4 },
+        Evidence::FalseRoot,
+        Evidence::Flood { percent: 220 },
+    ];
+    charges[random.below(charges.len() as u64) as usize]
 }
 
 impl Attacker for Slanderer {
@@ -56,12 +98,10 @@ impl Attacker for Slanderer {
         let believable = self.victims.iter().copied().filter(|&victim| Some(victim) != cx.parent);
         let believable: Vec<_> = believable.collect();
         let choice = believable.get(cx.random.below(believable.len() as u64) as usize);
-        if let Some(&victim) =
-            choice.or(cx.parent.as_ref()).filter(|it| self.accomplices.binary_search(it).is_err())
-        {
+        if let Some(victim) = choice.copied().or(cx.parent).filter(|it| !self.is_guilty(it)) {
             let letter = |message: Message| Content::Ids(Letter::from(message).emit());
-            let notice = Message::Notice { news: News::Isolated(vec![victim]), hops_left: 1 };
-            let report = upward(cx, cx.address, letter(Message::Report(victim)));
+            let (report, notice) = self.lies(cx, victim);
+            let report = upward(cx, cx.address, letter(report));
             for lie in
                 report.into_iter().chain([frame(cx.address, Address::BROADCAST, letter(notice))])
             {
@@ -72,25 +112,45 @@ impl Attacker for Slanderer {
     }
 
     fn study(&mut self, frame: &Frame) {
-        let is_innocent = self.accomplices.binary_search(&frame.source).is_err();
-        if is_innocent && self.victims.len() < MOST_VICTIMS && !self.victims.contains(&frame.source)
+        let source = &frame.source;
+        if !self.is_guilty(source)
+            && self.victims.len() < MOST_VICTIMS
+            && !self.victims.contains(source)
         {
-            self.victims.push(frame.source);
+            self.victims.push(*source);
         }
+        self.faces_trials = self.faces_trials
+            || letter_in(frame).is_some_and(|it| {
+                matches!(
+                    it.message,
+                    Message::Hail(_) | Message::Hailed(_) | Message::Warrant { .. }
+                )
+            });
     }
 
-    /// Withholds the verdicts against attackers that it should send or pass on.
-    fn rewrite(&mut self, _: &mut AttackContext, outgoing: &mut Outgoing) -> bool {
-        let Content::Ids(bytes) = &outgoing.frame.packet.content else { return true };
-        let is_guilty = |address: &Address| self.accomplices.binary_search(address).is_ok();
-        let exposes = Letter::parse(bytes).is_some_and(|letter| match letter.message {
-            Message::Report(address) | Message::Bulletin(address) => is_guilty(&address),
+    /// Withholds what it should send or pass on against attackers, and doctors its agent's opinions.
+    fn rewrite(&mut self, cx: &mut AttackContext, outgoing: &mut Outgoing) -> bool {
+        let Some(letter) = letter_in(&outgoing.frame) else { return true };
+        let exposes = match &letter.message {
+            Message::Opinion(opinion) if outgoing.frame.packet.origin == cx.address => {
+                if let Some(opinion) = self.doctor(*opinion, cx.random) {
+                    let doctored = Letter { message: Message::Opinion(opinion), ..letter };
+                    outgoing.frame.packet.content = Content::Ids(doctored.emit());
+                    outgoing.act = Some(Act::FalseReport);
+                }
+                false
+            }
+            Message::Report(subject)
+            | Message::Bulletin(subject)
+            | Message::Testimony { subject, .. }
+            | Message::Opinion(Opinion { subject, .. })
+            | Message::Warrant { warrant: Warrant { subject, .. }, .. } => self.is_guilty(subject),
             Message::Notice { news: News::Isolated(addresses), .. } => {
-                addresses.iter().any(is_guilty)
+                addresses.iter().any(|it| self.is_guilty(it))
             }
             Message::Notice { news: News::Tunnel, .. } => true,
             _ => false,
-        });
+        };
         !(self.settings.hide && exposes)
     }
 

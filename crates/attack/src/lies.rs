@@ -4,6 +4,7 @@ use motewatch_base::{
     Address, AodvMessage, Content, Frame, Packet, Rank, Route, RouteReply, RplMessage, Share, Span,
     Stream,
 };
+use motewatch_mote::ids::Letter;
 use motewatch_mote::{Advert, AttackContext};
 
 /// What a forged AODV route claims that it is good for.
@@ -39,6 +40,10 @@ pub(crate) fn frame(source: Address, destination: Address, content: Content) -> 
 pub(crate) fn upward(cx: &AttackContext, source: Address, content: Content) -> Option<Frame> {
     let packet = Packet::new(source, cx.advert.route_to(Address::ROOT), content);
     Some(Frame { source, destination: cx.parent?, sequence: 0, packet })
+}
+
+pub(crate) fn letter_in(frame: &Frame) -> Option<Letter> {
+    if let Content::Ids(bytes) = &frame.packet.content { Letter::parse(bytes) } else { None }
 }
 
 /// Whether to drop `packet`, given the shares of readings and of the IDS's letters to drop.

@@ -1,11 +1,14 @@
 //! A mote that poses as several: each identity offers routes, takes traffic and reports readings.
 
+use std::collections::BTreeMap;
+
 use motewatch_base::{Act, Address, Bounded, Content, Frame, Outgoing, Span, Stream, Time};
+use motewatch_mote::ids::Message;
 use motewatch_mote::{AttackContext, Attacker};
 use serde::{Deserialize, Serialize};
 
 use crate::kind::{Attack, Equipment, Implant, Needs};
-use crate::lies::{greeting, upward};
+use crate::lies::{greeting, letter_in, upward};
 
 const GREETING_PERIOD: Span = Span::secs(20);
 /// The ranges that varying power gives. At the default exponent they span 8 dB.
@@ -19,11 +22,13 @@ pub(crate) struct Sybil {
     stolen: bool,
     /// Each forged frame has a power of its own, to blur the signal strength that they share.
     vary_power: bool,
+    /// Its identities answer the IDS's hails, as real motes do.
+    answer: bool,
 }
 
 impl Default for Sybil {
     fn default() -> Self {
-        Self { identities: Bounded::new(4), stolen: false, vary_power: false }
+        Self { identities: Bounded::new(4), stolen: false, vary_power: false, answer: false }
     }
 }
 
@@ -48,6 +53,7 @@ impl Attack for Sybil {
             interval: traffic.interval,
             payload: traffic.payload.get() as u8,
             vary_power: self.vary_power,
+            hailed: self.answer.then(BTreeMap::new),
         }))
     }
 }
@@ -57,6 +63,8 @@ struct Impostor {
     interval: Span,
     payload: u8,
     vary_power: bool,
+    /// If it answers: the address that each mote last hailed it by.
+    hailed: Option<BTreeMap<Address, Address>>,
 }
 
 /// Keeps its own counters and timers, as a real mote would.
@@ -108,6 +116,14 @@ impl Attacker for Impostor {
         next
     }
 
+    fn hear(&mut self, _: &mut AttackContext, frame: &Frame) {
+        if let Some(hailed) = &mut self.hailed
+            && letter_in(frame).is_some_and(|it| matches!(it.message, Message::Hail(_)))
+        {
+            hailed.insert(frame.source, frame.destination);
+        }
+    }
+
     /// Passes AODV's requests and replies on under an identity, so that routes go through that.
     fn rewrite(&mut self, cx: &mut AttackContext, outgoing: &mut Outgoing) -> bool {
         let is_relayed = match &outgoing.frame.packet.content {
@@ -115,6 +131,12 @@ impl Attacker for Impostor {
             _ => false,
         };
         let choice = is_relayed.then(|| cx.random.below(self.identities.len() as u64) as usize);
+        let choice = choice.or_else(|| {
+            let hailed = self.hailed.as_ref()?.get(&outgoing.frame.destination)?;
+            let message = letter_in(&outgoing.frame)?.message;
+            let is_answer = matches!(message, Message::Hailed(_) | Message::Held { .. });
+            self.identities.iter().position(|it| is_answer && it.address == *hailed)
+        });
         if let Some(identity) = choice.and_then(|index| self.identities.get_mut(index)) {
             identity.sign(&mut outgoing.frame);
             (outgoing.act, outgoing.reach) =

@@ -88,4 +88,6 @@ pub enum Watch {
     /// It is a monitor's, but for now takes only the frames that any mote would.
     Resting,
     Listening,
+    /// It is no monitor's, but overhears for a moment what becomes of its own frames.
+    Eavesdropping,
 }

@@ -170,7 +170,9 @@ impl Listener for Switchboard {
                 tag,
                 is_replay: outgoing.act == Some(Act::Tunnelled),
             },
-            (Payload::Data(outgoing), _) if how.monitoring => {
+            (Payload::Data(outgoing), relation)
+                if how.monitoring || relation == Relation::Overheard =>
+            {
                 Input::Overheard { frame: outgoing.frame.clone(), rssi }
             }
             (Payload::Data(_), _) => return,

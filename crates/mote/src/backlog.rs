@@ -1,6 +1,6 @@
 //! Packets that wait above the MAC, for a route or for another try.
 
-use motewatch_base::{Address, Packet, Route, Span, Stream, Tag, Time};
+use motewatch_base::{Account, Address, Content, Packet, Route, Span, Stream, Tag, Time};
 
 use crate::node::{Loss, Output};
 
@@ -13,6 +13,7 @@ const TYPICAL_WAIT: Span = Span::millis(100);
 pub(crate) struct Parcel {
     pub(crate) packet: Packet,
     pub(crate) tag: Option<Tag>,
+    pub(crate) account: Account,
     pub(crate) failures: u8,
     /// It has been waiting for a route discovery.
     pub(crate) awaits_route: bool,
@@ -20,7 +21,9 @@ pub(crate) struct Parcel {
 
 impl Parcel {
     pub(crate) const fn new(packet: Packet, tag: Option<Tag>) -> Self {
-        Self { packet, tag, failures: 0, awaits_route: false }
+        let account =
+            if matches!(packet.content, Content::Ids(_)) { Account::Ids } else { Account::Network };
+        Self { packet, tag, account, failures: 0, awaits_route: false }
     }
 }
 

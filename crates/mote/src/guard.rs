@@ -1,21 +1,26 @@
 //! The hook for the intrusion detection system. It is handed only what a mote could know.
 
-use motewatch_base::{Address, Frame, Rssi, Time, Watch};
+use motewatch_base::{Address, Content, Frame, Packet, Rank, Rssi, SendError, Time, Watch};
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{Letter, Role, Subject};
 use crate::routing::Way;
 
 /// The part of the IDS that runs on one mote.
+///
+/// The methods that return a `bool` say with it whether the guard's timers are now due.
 pub trait Guard: Send {
     /// A frame that the radio decoded, whoever it was for.
-    fn hear(&mut self, at: Time, frame: &Frame, rssi: Rssi);
+    fn hear(&mut self, at: Time, frame: &Frame, rssi: Rssi) -> bool;
 
     /// An ACK, overheard while monitoring.
     fn hear_ack(&mut self, at: Time, sequence: u8, rssi: Rssi);
 
-    /// One of this mote's own frames was acknowledged.
-    fn hear_own(&mut self, at: Time, frame: &Frame);
+    /// The MAC is done with one of this mote's unicasts or DIOs.
+    fn hear_own(&mut self, at: Time, frame: &Frame, result: Result<(), SendError>) -> bool;
+
+    /// The mote is about to hand a reading to `next_hop`.
+    fn hand_over(&mut self, now: Time, next_hop: Address, packet: &Packet) -> bool;
 
     /// A letter from `sender`, who can be answered by way of `back`.
     fn handle_letter(&mut self, cx: &mut GuardContext, sender: Address, back: Way, letter: Letter);
@@ -46,11 +51,30 @@ pub enum Request {
     Send(Way, Letter),
     /// Neither route through this neighbour nor accept its frames.
     Shun(Address),
+    Readmit(Address),
+    /// Send a packet by way of a neighbour of the guard's choosing.
+    Hand {
+        first: FirstHop,
+        destination: Address,
+        content: Content,
+    },
+    /// Tell this neighbour the mote's rank.
+    Advertise(Address),
+    /// As a monitor.
     Watch(Watch),
+    /// Start or stop overhearing, for the sake of the mote's own links.
+    Eavesdrop(bool),
     Compute {
         cycles: u64,
     },
     Note(IdsEvent),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FirstHop {
+    pub neighbour: Address,
+    /// The last that it claimed. A packet from a better rank would look like a loop to it.
+    pub rank: Option<Rank>,
 }
 
 /// What the IDS puts on record, to be scored.
@@ -59,6 +83,13 @@ pub enum IdsEvent {
     Appointed(Role),
     /// This mote has entered `Subject` in its isolation table.
     Verdict(Subject),
+    /// Why, from whoever made the verdict.
+    Ruling {
+        subject: Subject,
+        evidence: String,
+    },
+    /// A verdict has expired in this mote's table.
+    Lifted(Subject),
     /// An agent was resumed here, having come from another patrol or, with none, from the base.
     AgentLanded {
         from: Option<Address>,

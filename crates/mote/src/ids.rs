@@ -5,6 +5,8 @@ use std::sync::Arc;
 use motewatch_base::{Address, Time};
 use serde::{Deserialize, Serialize};
 
+use crate::evidence::Evidence;
+
 /// The longest that a monitor holds a window's observations for an agent, in windows.
 pub const HELD_WINDOWS: u64 = 24;
 
@@ -67,6 +69,76 @@ pub enum Message {
     Landed {
         ticket: u32,
     },
+    /// To a neighbour, to time the link.
+    Hail(u8),
+    Hailed(u8),
+    /// After [`Message::Hailed`]: the time from the hail's arrival to the answer's ACK.
+    Held {
+        hail: u8,
+        micros: u32,
+    },
+    /// To the base: what this mote has found on one of its own links.
+    Testimony {
+        subject: Address,
+        evidence: Evidence,
+    },
+    /// From the base to a patrol, for the agent there to judge.
+    Brief(Brief),
+    /// Back to the base.
+    Opinion(Opinion),
+    /// From the base, and then from neighbour to neighbour while it is news.
+    Warrant {
+        warrant: Warrant,
+        hops_left: u8,
+    },
+    /// From the base to a witness: its link to this address is false, as it has said.
+    Caution(Address, Evidence),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Brief {
+    pub hearing: u16,
+    pub subject: Address,
+    pub voices: Vec<Voice>,
+    /// The patrol is to test the subject itself, if the voices do not settle the matter.
+    pub second_look: bool,
+}
+
+/// What one witness, or the base, has said.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Voice {
+    pub evidence: Evidence,
+    /// How often it has found this since the subject was last cleared.
+    pub times: u8,
+}
+
+/// An agent's view of a [`Brief`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Opinion {
+    pub hearing: u16,
+    pub subject: Address,
+    pub score: f32,
+    /// The links to the subject are to blame, and it may well be honest.
+    pub blames_link: bool,
+    pub seen: Seen,
+}
+
+/// What came of testing a neighbour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Seen {
+    Fault(Evidence),
+    Innocence,
+    /// It was not tested, or the test settled nothing.
+    Nothing,
+}
+
+/// The base's order to isolate an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Warrant {
+    pub subject: Address,
+    pub until: Time,
+    /// As long as a signature on a 160-bit curve.
+    pub seal: [[u8; 20]; 2],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,6 +3,7 @@
 
 mod attacker;
 mod backlog;
+mod evidence;
 mod guard;
 pub mod ids;
 mod node;
@@ -13,7 +14,8 @@ mod traffic;
 mod transmitter;
 
 pub use attacker::{AttackContext, Attacker, Compromise, Schedule, Tunnel};
-pub use guard::{Guard, GuardContext, IdsEvent, Request, ScoredRow};
+pub use evidence::Evidence;
+pub use guard::{FirstHop, Guard, GuardContext, IdsEvent, Request, ScoredRow};
 pub use node::{Input, Loss, Node, Note, Output};
 pub use routing::{Advert, StaticRoutes, Way};
 pub use settings::{Pattern, Protocol, RoutingSettings, TrafficSettings, pace};

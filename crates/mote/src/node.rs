@@ -1,6 +1,8 @@
 //! What the engine knows of anything that owns a radio.
 
-use motewatch_base::{Address, Frame, Outgoing, RadioId, Rssi, SendError, Span, Tag, Time, Watch};
+use motewatch_base::{
+    Address, Content, Frame, Outgoing, RadioId, Route, Rssi, SendError, Span, Tag, Time, Watch,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::guard::IdsEvent;
@@ -50,7 +52,15 @@ impl Input {
     pub const fn is_urgent(&self) -> bool {
         match self {
             Self::Received { .. } | Self::Wired { .. } => true,
-            Self::Sent { result, .. } => result.is_err(),
+            Self::Sent { result, outgoing, .. } => {
+                // The IDS times its letters to neighbours.
+                let packet = &outgoing.frame.packet;
+                result.is_err()
+                    || matches!(
+                        (&packet.content, &packet.route),
+                        (Content::Ids(_), Route::Neighbour)
+                    )
+            }
             Self::Overheard { .. } | Self::AckOverheard { .. } => false,
         }
     }

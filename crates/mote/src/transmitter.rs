@@ -1,6 +1,6 @@
 //! The last step before the MAC: sequence numbers, and the attacker's chance to interfere.
 
-use motewatch_base::{Account, Address, Content, Frame, MAX_FRAME_BYTES, Outgoing, Tag, Time};
+use motewatch_base::{Address, Content, Frame, MAX_FRAME_BYTES, Outgoing, RplMessage, Tag, Time};
 
 use crate::attacker::{AttackContext, Attacker, Compromise, Tunnel};
 use crate::backlog::Parcel;
@@ -12,6 +12,8 @@ pub(crate) struct Transmitter {
     sequence: u8,
     /// Whether anything on this mote learns from frames that were acknowledged.
     confirm: bool,
+    /// The mote has an IDS, which must know what rank its neighbours have been told.
+    is_guarded: bool,
     compromise: Option<Box<Compromise>>,
 }
 
@@ -19,10 +21,12 @@ impl Transmitter {
     pub(crate) fn new(
         address: Address,
         sequence: u8,
-        confirm: bool,
+        learns_links: bool,
+        is_guarded: bool,
         compromise: Option<Compromise>,
     ) -> Self {
-        Self { address, sequence, confirm, compromise: compromise.map(Box::new) }
+        let confirm = learns_links || is_guarded;
+        Self { address, sequence, confirm, is_guarded, compromise: compromise.map(Box::new) }
     }
 
     #[inline]
@@ -34,9 +38,7 @@ impl Transmitter {
         parcel: Parcel,
         out: &mut Vec<Output>,
     ) {
-        let Parcel { packet, tag, failures, .. } = parcel;
-        let account =
-            if matches!(packet.content, Content::Ids(_)) { Account::Ids } else { Account::Network };
+        let Parcel { packet, tag, account, failures, .. } = parcel;
         let frame = Frame { source: self.address, destination, sequence: 0, packet };
         // Only a source route that is too long for its header fails this.
         if frame.bytes() > MAX_FRAME_BYTES {
@@ -123,6 +125,8 @@ impl Transmitter {
         if outgoing.frame.source == self.address {
             self.sequence = self.sequence.wrapping_add(1);
             outgoing.frame.sequence = self.sequence;
+            outgoing.confirm |= self.is_guarded
+                && matches!(outgoing.frame.packet.content, Content::Rpl(RplMessage::Dio { .. }));
         }
         out.push(Output::Send(outgoing));
     }

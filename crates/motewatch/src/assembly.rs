@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use motewatch_attack::{Attack, Equipment, Implant};
-use motewatch_base::{Address, Purpose, RadioId, Time, mix};
+use motewatch_base::{Address, Purpose, RadioId, Span, Time, mix};
 use motewatch_engine::World;
 use motewatch_mote::{Backhaul, Blueprint, Compromise, Fitting, Mote, Node, Protocol, pace};
 use motewatch_patrol::{NO_DETECTOR, System, onlookers};
@@ -195,9 +195,11 @@ fn blueprint(plan: &Plan) -> Result<Blueprint> {
     })
 }
 
-/// Half the routing's, so that the IDS is ready within a few minutes.
+/// Half the routing's, so that the IDS is ready within a few minutes. Its waits for a neighbour grow
+/// with the square of this, and must outlast a slow mote's reaction.
 pub(crate) fn ids_pace(plan: &Plan) -> u64 {
-    pace(plan.mac.wake_interval).div_ceil(2)
+    let reactions = Time::after(plan.latency).periods(Span::millis(25));
+    pace(plan.mac.wake_interval).div_ceil(2).max(reactions.isqrt() + 1)
 }
 
 fn ids(
@@ -228,6 +230,13 @@ fn ids(
         is_erratic: plan.radio.is_erratic(),
         routes_on_demand: plan.routing.protocol == Protocol::Aodv,
         pace: ids_pace(plan),
+        // Trickle, however often it is reset, sends at most one DIO in two seconds.
+        most_hellos: plan
+            .routing
+            .hello_interval
+            .map_or(0.9, |it| (2.0 / it.as_secs() as f32).max(0.9)),
+        reading_bytes: plan.traffic.payload.get() as u8,
+        secret: plan.seed.key(Purpose::Patrol),
         sinks: Arc::new(
             plan.motes.iter().filter(|mote| mote.is_sink).map(|sink| sink.address).collect(),
         ),

@@ -8,7 +8,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow};
 use motewatch_engine::{Checkpoint, WorkerReport};
 use motewatch_patrol::DETECTOR_FAILED;
-use motewatch_record::{Results, Scorekeeper, write_nodes};
+use motewatch_record::{Results, Scorekeeper, write_nodes, write_verdicts};
 use motewatch_scenario::Scenario;
 use serde_json::json;
 
@@ -36,7 +36,14 @@ pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
         Some(path) => {
             let inputs = files.iter().map(|(name, _)| name.as_str());
             let names: Vec<_> = inputs
-                .chain([CAPTURE, "curves.csv", "nodes.csv", "run.json", "summary.json"])
+                .chain([
+                    CAPTURE,
+                    "curves.csv",
+                    "nodes.csv",
+                    "run.json",
+                    "summary.json",
+                    "verdicts.csv",
+                ])
                 .chain(DATASET_FILES)
                 .collect();
             Folder::claim(path, &names, options.force)?
@@ -61,6 +68,7 @@ pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
         folder.write(name, |out| out.write_all(bytes))?;
     }
     folder.write("nodes.csv", |out| write_nodes(&results.nodes, out))?;
+    folder.write("verdicts.csv", |out| write_verdicts(&results.verdicts, out))?;
     folder.write("curves.csv", |out| results.curves.write(out))?;
     folder.write_json("summary.json", &results.summary)?;
     // Neither one's failure may cost the other.

@@ -3,6 +3,8 @@
 use motewatch_base::Address;
 use motewatch_mote::ids::{Neighbour, Standing};
 
+use crate::witness::Dealings;
+
 const CAPACITY: usize = 512;
 /// The number of frames that a margin is the mean of.
 const MEMORY: u8 = 8;
@@ -34,6 +36,7 @@ pub(crate) struct Acquaintance {
     pub(crate) standing: Option<Standing>,
     /// How many times running the base has not known it.
     pub(crate) unregistered: u8,
+    pub(crate) dealings: Dealings,
 }
 
 impl Acquaintance {
@@ -73,6 +76,7 @@ impl Census {
                     is_client: false,
                     standing: None,
                     unregistered: 0,
+                    dealings: Dealings::default(),
                 };
                 self.entries.insert(index, entry);
                 index
@@ -122,6 +126,10 @@ impl Census {
 
     pub(crate) fn get(&self, address: Address) -> Option<&Acquaintance> {
         self.position(address).ok().map(|index| &self.entries[index])
+    }
+
+    pub(crate) fn get_mut(&mut self, address: Address) -> Option<&mut Acquaintance> {
+        self.position(address).ok().map(|index| &mut self.entries[index])
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Acquaintance> {

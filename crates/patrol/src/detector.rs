@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use motewatch_base::{Address, Frame, Time};
+use motewatch_mote::ids::Voice;
 
 use crate::features::Features;
 
@@ -52,6 +53,12 @@ pub trait Detector: Send + Sync {
     /// the size of the agent.
     fn judge(&self, seen: &Observation, state: &mut Vec<u8>) -> Result<Vec<Finding>, String>;
 
+    /// With a judge, a flagged row is only a tip, and verdicts come of witnesses and cases. Without
+    /// one, a flagged row is a verdict.
+    fn as_judge(&self) -> Option<&dyn Judge> {
+        None
+    }
+
     /// The [`DetectorKind::build`] of a detector that has no use for a model.
     fn without(self, model: Option<&str>) -> Built
     where
@@ -62,6 +69,12 @@ pub trait Detector: Send + Sync {
             None => Ok(Arc::new(self)),
         }
     }
+}
+
+/// A way of weighing what several motes have found against one address.
+pub trait Judge {
+    /// If it `needs_agreement`, any one witness may be lying.
+    fn weigh(&self, knowledge: &[u8], voices: &[Voice], needs_agreement: bool) -> Finding;
 }
 
 /// A detector, or why it refuses its model.

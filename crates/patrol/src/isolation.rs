@@ -25,6 +25,8 @@ pub(crate) struct Isolation {
     sinks: Arc<FxHashSet<Address>>,
     /// Whether verdicts are acted on.
     obeying: bool,
+    /// Whether verdicts spread on any mote's word, with no seal.
+    is_credulous: bool,
     /// Oldest first.
     pub(crate) addresses: Vec<Address>,
     /// The other ends of the links that this mote has cut.
@@ -41,6 +43,7 @@ impl Isolation {
             own,
             sinks: system.sinks.clone(),
             obeying: system.settings.isolate,
+            is_credulous: !system.holds_trials(),
             addresses: Vec::new(),
             cut: Vec::new(),
             wary: false,
@@ -64,6 +67,25 @@ impl Isolation {
         is_news
     }
 
+    /// Takes an entry out of the table.
+    pub(crate) fn lift(&mut self, cx: &mut GuardContext, subject: Subject) {
+        let (table, address) = match subject {
+            Subject::Address(address) => (&mut self.addresses, address),
+            Subject::Link(_, other_end) => (&mut self.cut, other_end),
+        };
+        table.retain(|&it| it != address);
+        self.outcast &= address != self.own;
+        cx.note(IdsEvent::Lifted(subject));
+        if !self.covers(address) {
+            cx.requests.push(Request::Readmit(address));
+        }
+    }
+
+    /// Tells the motes around that their links may not be what they seem.
+    pub(crate) fn warn(&self, cx: &GuardContext, mail: &mut Mail) {
+        self.spread(cx, mail, News::Tunnel, NOTICE_HOPS);
+    }
+
     /// Cuts a link that is a tunnel, and warns the motes around.
     pub(crate) fn expose_tunnel(
         &mut self,
@@ -73,7 +95,7 @@ impl Isolation {
     ) {
         if !self.covers(other_end) {
             self.cut_link(cx, other_end);
-            self.spread(cx, mail, News::Tunnel, NOTICE_HOPS);
+            self.warn(cx, mail);
         }
     }
 
@@ -120,7 +142,7 @@ impl Isolation {
     /// Tells the motes around of `addresses`, which are in the table.
     pub(crate) fn announce(&self, cx: &GuardContext, mail: &mut Mail, addresses: &[Address]) {
         let per_notice = room(self.own, &Way::AllNeighbours) / address_bytes(self.own);
-        for some in addresses.chunks(per_notice) {
+        for some in addresses.chunks(per_notice).filter(|_| self.is_credulous) {
             self.spread(cx, mail, News::Isolated(some.to_vec()), NOTICE_HOPS);
         }
     }
@@ -136,6 +158,7 @@ impl Isolation {
         hops_left: u8,
     ) {
         let onward = match news {
+            News::Isolated(_) if !self.is_credulous => None,
             News::Isolated(mut addresses) => {
                 self.outcast |= addresses.contains(&self.own);
                 addresses.retain(|&address| {

@@ -10,6 +10,8 @@ mod census;
 mod detector;
 mod features;
 mod fusion;
+mod hello_rate;
+mod inquiry;
 mod isolation;
 mod mail;
 mod member;
@@ -18,16 +20,18 @@ mod onlooker;
 mod post;
 mod settings;
 mod system;
+mod warrants;
+mod witness;
 
 pub use detector::{
-    Blame, Built, DETECTOR_FAILED, Detector, DetectorKind, Finding, HeardFrame, Observation,
+    Blame, Built, DETECTOR_FAILED, Detector, DetectorKind, Finding, HeardFrame, Judge, Observation,
 };
 pub use features::{Feature, Features};
 pub use onlooker::onlookers;
-pub use settings::{IdsSettings, Monitors, NO_DETECTOR};
+pub use settings::{IdsSettings, Monitors, NO_DETECTOR, Overhearing, Part};
 pub use system::System;
 
 /// The detectors that come with Motewatch.
 pub fn built_in() -> Vec<DetectorKind> {
-    vec![DetectorKind { name: "fusion", build: |model| fusion::Fusion.without(model) }]
+    vec![DetectorKind { name: fusion::NAME, build: |model| fusion::Fusion.without(model) }]
 }

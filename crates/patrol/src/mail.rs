@@ -72,6 +72,11 @@ impl Mail {
         }
     }
 
+    /// Sends a letter no more.
+    pub(crate) fn withdraw(&mut self, letter: &Letter) {
+        letter.receipt.into_iter().for_each(|serial| self.confirm(serial));
+    }
+
     pub(crate) fn poll_due(&mut self, now: Time) -> Option<(To, Letter)> {
         let ((_, serial), mut item) =
             self.waiting.first_entry().filter(|it| it.key().0 <= now)?.remove_entry();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use motewatch_base::{Address, Frame, Rssi, Span, Stream, Time};
+use motewatch_base::{Address, Content, Frame, Packet, Rssi, SendError, Span, Stream, Time};
 use motewatch_mote::ids::{Letter, Message, Role};
 use motewatch_mote::{Guard, GuardContext, IdsEvent, Request, Way};
 
@@ -10,11 +10,13 @@ use crate::agent::Agent;
 use crate::base::Base;
 use crate::census::Census;
 
+use crate::inquiry::Inquiries;
 use crate::isolation::Isolation;
 use crate::mail::{Mail, To, address_bytes, room};
 use crate::post::{Office, Post};
-use crate::settings::Monitors;
+use crate::settings::{Monitors, Part};
 use crate::system::System;
+use crate::witness::{Listener, Witness};
 
 const BEACONS: u64 = 3;
 const BEACON_PERIOD: Span = Span::secs(10);
@@ -44,6 +46,9 @@ pub(crate) struct Member {
     welcome_at: Time,
     /// When the base that it has registered with started.
     base_started: Time,
+    /// Only where the system holds trials.
+    witness: Option<Box<Witness>>,
+    inquiries: Inquiries,
     post: Option<Box<Post>>,
     base: Option<Box<Base>>,
 }
@@ -59,7 +64,14 @@ impl Member {
     pub(crate) fn new(system: Arc<System>, address: Address, random: Stream) -> Self {
         let (isolation, mail) = (Isolation::new(address, &system), Mail::new(system.pace, random));
         Self {
-            office: Office { address, census: Census::default(), isolation, mail },
+            office: Office {
+                address,
+                census: Census::default(),
+                isolation,
+                terms: Default::default(),
+                mail,
+                tips: Vec::new(),
+            },
             stage: Stage::Starting,
             haste: 1,
             role: Role::Sensor,
@@ -68,6 +80,8 @@ impl Member {
             bulletin_at: Time::NEVER,
             welcome_at: Time::ZERO,
             base_started: Time::ZERO,
+            witness: system.holds_trials().then(Box::default),
+            inquiries: Inquiries::default(),
             post: None,
             base: (address == system.base).then(Box::default),
             system,
@@ -149,11 +163,13 @@ impl Member {
     fn consult_base(&mut self, cx: &mut GuardContext) -> Time {
         let Office { census, isolation, mail, .. } = &mut self.office;
         let monitoring = self.post.as_ref().is_some_and(|post| post.monitor.is_some());
-        if !monitoring && !isolation.wary {
+        // A witness tests its links by itself.
+        let is_wary = isolation.wary && self.witness.is_none();
+        if !monitoring && !is_wary {
             return Time::NEVER;
         }
         if cx.now >= self.query_at {
-            if isolation.wary {
+            if is_wary {
                 isolation.review_links(cx, mail, census);
                 // The answer cannot come through a tunnel whose other end has been cut.
                 let parent = cx.parent.and_then(|parent| census.get(parent));
@@ -191,6 +207,49 @@ impl Member {
         self.query_at
     }
 
+    /// Runs the witness, with the audits that tips and cases call for.
+    fn bear_witness(&mut self, cx: &mut GuardContext) -> Time {
+        let Self { system, office, inquiries, post, .. } = self;
+        let Some(witness) = &mut self.witness else { return Time::NEVER };
+        for subject in office.tips.drain(..).filter(|_| system.uses(Part::Tips)) {
+            witness.suspect(cx.now, system, &office.census, subject, Address::ROOT);
+        }
+        inquiries.look(cx.now, system, office, witness);
+        let due = witness.handle_timers(cx, system, office);
+        witness.findings.drain(..).for_each(|(subject, seen)| inquiries.note(subject, seen));
+        let agent = post.as_mut().and_then(|post| post.host.agent());
+        inquiries.opine(cx, system, office, agent.as_deref().zip(system.detector.as_judge()));
+        if let Some(post) = post.as_mut().filter(|_| office.isolation.outcast) {
+            post.set_duty(cx, system, false);
+        }
+        due.min(office.expire(cx))
+    }
+
+    /// A mote that testifies against its next hop cannot count on that to carry the letter.
+    fn dispatch(&mut self, cx: &mut GuardContext, to: To, letter: Letter) {
+        if let Message::Testimony { subject, .. } = letter.message {
+            if self.office.isolation.covers(subject) {
+                return self.office.mail.withdraw(&letter);
+            }
+            if cx.parent == Some(subject)
+                && self.office.mail.random.chance(0.5)
+                && let Some(first) = Witness::detour(cx.now, &mut self.office, subject)
+            {
+                let content = Content::Ids(letter.emit());
+                return cx.requests.push(Request::Hand {
+                    first,
+                    destination: Address::ROOT,
+                    content,
+                });
+            }
+        }
+        let way = match to {
+            To::Way(way) => way,
+            To::Mote(mote) => self.base.as_mut().map_or(Way::Down(mote), |base| base.way_to(mote)),
+        };
+        cx.requests.push(Request::Send(way, letter));
+    }
+
     fn repeat_bulletins(&mut self, cx: &mut GuardContext) -> Time {
         let Office { isolation, mail, .. } = &mut self.office;
         if self.role != Role::Head {
@@ -205,21 +264,26 @@ impl Member {
 }
 
 impl Guard for Member {
-    fn hear(&mut self, at: Time, frame: &Frame, rssi: Rssi) {
+    fn hear(&mut self, at: Time, frame: &Frame, rssi: Rssi) -> bool {
         let Office { address, census, isolation, .. } = &mut self.office;
         let mut monitor = self.post.as_mut().and_then(|post| post.monitor.as_mut());
         if let Some(monitor) = &mut monitor {
             monitor.advance(at, census);
         }
         if frame.source == *address {
-            return;
+            return false;
         }
         let margin = rssi.margin_over(self.system.sensitivity);
-        let Some(sender) = census.hear(frame.source, margin) else { return };
+        let Some(sender) = census.hear(frame.source, margin) else { return false };
         sender.is_client |= frame.destination == *address;
+        let (is_monitor, is_covered) = (monitor.is_some(), isolation.covers(frame.source));
         if let Some(monitor) = monitor {
-            monitor.hear(at, frame, margin, !sender.stranger && !isolation.covers(frame.source));
+            monitor.hear(at, frame, margin, !sender.stranger && !is_covered);
         }
+        let is_interested = self.stage == Stage::Enrolled && !is_covered && !isolation.outcast;
+        let me = Listener { address: *address, is_monitor, is_interested };
+        let witness = self.witness.as_mut();
+        witness.is_some_and(|it| it.hear(at, &self.system, (frame, margin), sender, me))
     }
 
     fn wind_up(&mut self) -> Vec<IdsEvent> {
@@ -236,11 +300,21 @@ impl Guard for Member {
         }
     }
 
-    fn hear_own(&mut self, at: Time, frame: &Frame) {
-        self.office.census.confirm(frame.destination);
-        if let Some(monitor) = self.post.as_mut().and_then(|post| post.monitor.as_mut()) {
-            monitor.hear_own(at, frame);
+    fn hear_own(&mut self, at: Time, frame: &Frame, result: Result<(), SendError>) -> bool {
+        if result.is_ok() && !frame.is_broadcast() {
+            self.office.census.confirm(frame.destination);
+            if let Some(monitor) = self.post.as_mut().and_then(|post| post.monitor.as_mut()) {
+                monitor.hear_own(at, frame);
+            }
         }
+        self.witness.as_mut().is_some_and(|it| it.hear_own(at, &mut self.office, frame, result))
+    }
+
+    fn hand_over(&mut self, now: Time, next_hop: Address, packet: &Packet) -> bool {
+        let is_active = self.stage == Stage::Enrolled && !self.office.isolation.outcast;
+        let witness = self.witness.as_mut().filter(|_| is_active);
+        witness
+            .is_some_and(|it| it.hand_over(now, &self.system, &mut self.office, next_hop, packet))
     }
 
     fn handle_letter(&mut self, cx: &mut GuardContext, sender: Address, back: Way, letter: Letter) {
@@ -288,7 +362,7 @@ impl Guard for Member {
                 standings
                     .into_iter()
                     .for_each(|(address, standing)| census.learn(address, standing));
-                if isolation.wary {
+                if isolation.wary && self.witness.is_none() {
                     isolation.review_links(cx, mail, census);
                 }
             }
@@ -298,6 +372,23 @@ impl Guard for Member {
                 if let Some(post) = self.post.as_mut().filter(|_| isolation.outcast) {
                     post.set_duty(cx, &self.system, false);
                 }
+            }
+            message @ (Message::Hail(_) | Message::Hailed(_) | Message::Held { .. }) => {
+                if let Some(witness) = &mut self.witness {
+                    witness.handle_hail(cx.now, &mut self.office, sender, &message);
+                }
+            }
+            Message::Brief(brief) => self.inquiries.open(cx.now, mail.pace, brief),
+            Message::Warrant { warrant, hops_left } => {
+                self.office.handle_warrant(cx, &self.system, warrant, hops_left);
+            }
+            Message::Caution(subject, evidence) => {
+                isolation.warn(cx, mail);
+                self.office.sever(cx, &self.system, subject, evidence);
+            }
+            Message::Severed if self.witness.is_some() => {
+                let evidence = format!("Mote {sender} found a detour on this link.");
+                self.office.cut_for_a_term(cx, &self.system, sender, &evidence);
             }
             Message::Severed => isolation.cut_link(cx, sender),
             Message::Bulletin(address) => {
@@ -332,15 +423,12 @@ impl Guard for Member {
         if let Some(base) = &mut self.base {
             due = due.min(base.handle_timers(cx, &self.system, &mut self.office.mail));
         }
-        due = due.min(self.consult_base(cx)).min(self.repeat_bulletins(cx));
+        due = due
+            .min(self.bear_witness(cx))
+            .min(self.consult_base(cx))
+            .min(self.repeat_bulletins(cx));
         while let Some((to, letter)) = self.office.mail.poll_due(cx.now) {
-            let way = match to {
-                To::Way(way) => way,
-                To::Mote(mote) => {
-                    self.base.as_mut().map_or(Way::Down(mote), |base| base.way_to(mote))
-                }
-            };
-            cx.requests.push(Request::Send(way, letter));
+            self.dispatch(cx, to, letter);
         }
         due.min(self.office.mail.next_due())
     }

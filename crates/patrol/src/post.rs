@@ -4,7 +4,7 @@ use motewatch_base::{Address, Span, Time, Watch};
 use motewatch_mote::ids::{HELD_WINDOWS, Message};
 use motewatch_mote::{GuardContext, IdsEvent, Request, ScoredRow};
 
-use crate::agent::{Agent, Host, dwell};
+use crate::agent::{Agent, Host};
 use crate::census::Census;
 use crate::detector::{Blame, Finding, Observation, consult};
 use crate::isolation::Isolation;
@@ -13,6 +13,7 @@ use crate::mail::{Mail, To};
 use crate::monitor::{Monitor, Window};
 use crate::settings::NO_DETECTOR;
 use crate::system::System;
+use crate::warrants::Terms;
 
 /// A table look-up and the update of a few counters.
 const CYCLES_PER_FRAME: u64 = 300;
@@ -26,7 +27,10 @@ pub(crate) struct Office {
     pub(crate) address: Address,
     pub(crate) census: Census,
     pub(crate) isolation: Isolation,
+    pub(crate) terms: Terms,
     pub(crate) mail: Mail,
+    /// The subjects that an agent has flagged and wants audited.
+    pub(crate) tips: Vec<Address>,
 }
 
 #[derive(Debug)]
@@ -55,7 +59,7 @@ impl Post {
         let offset = office.mail.random.around(window.min(Span::secs(10)) / 5);
         Self {
             monitor: None,
-            host: Host::new(office.address, dwell(window, system.pace)),
+            host: Host::new(office.address, system.dwell()),
             notes: Notes::default(),
             listening: false,
             listening_changes: Time::NEVER,
@@ -91,6 +95,10 @@ impl Post {
     pub(crate) fn welcome(&mut self, cx: &mut GuardContext, system: &System, office: &mut Office) {
         let Some(agent) = self.host.agent() else { return };
         let Office { census, isolation, mail, .. } = office;
+        if system.holds_trials() {
+            // Only the base's seal isolates anybody.
+            return self.judge(cx, system, office);
+        }
         let mut news = agent.isolated.clone();
         news.retain(|&address| census.get(address).is_some() && isolation.isolate(cx, address));
         isolation.announce(cx, mail, &news);
@@ -179,7 +187,7 @@ fn try_window(
     notes: &mut Notes,
     window: &Window,
 ) -> Vec<Finding> {
-    let Office { address, isolation, mail, .. } = office;
+    let Office { address, isolation, mail, tips, .. } = office;
     let Window { subjects, rows, frames, .. } = window;
     let seen = Observation { knowledge: &agent.knowledge, subjects, rows, frames };
     let mut findings = consult(system.detector.as_ref(), &seen, &mut notes.state);
@@ -197,6 +205,7 @@ fn try_window(
         match finding.blame {
             _ if !system.flags(finding) => {}
             Blame::Nobody => {}
+            _ if system.holds_trials() => tips.push(subject),
             Blame::Link => isolation.expose_tunnel(cx, mail, subject),
             Blame::Subject => {
                 if isolation.isolate(cx, subject) {

@@ -3,6 +3,8 @@
 use motewatch_base::{NonNegative, Share, Span};
 use serde::{Deserialize, Serialize};
 
+use crate::fusion;
+
 /// `Id` is how a mote is named: by its id in a scenario file, by its address in the network.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, bound(deserialize = "Id: Deserialize<'de>"))]
@@ -26,6 +28,37 @@ pub struct IdsSettings<Id> {
     pub isolate: bool,
     /// The score from which a subject is flagged.
     pub threshold: Share,
+    /// The mean time between a mote's spot checks of its next hop.
+    pub check_every: Span,
+    /// How long a first verdict lasts. Each further one against an address lasts twice as long.
+    pub term: Span,
+    /// The parts that are switched off, to see what they add.
+    pub without: Vec<Part>,
+}
+
+/// All but `Migration` are parts of `fusion`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Part {
+    SpotChecks,
+    Baits,
+    Hails,
+    Ranks,
+    Hellos,
+    Tips,
+    SecondLooks,
+    Agreement,
+    Migration,
+}
+
+/// What it costs a mote to hear frames that are not for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overhearing {
+    /// Its radio draws as much while idle.
+    Free,
+    PerFrame,
+    /// Its radio could sleep, and costs a hundred times as much awake.
+    Waking,
 }
 
 /// The detector that stands for no IDS at all.
@@ -42,7 +75,7 @@ pub enum Monitors {
 impl<Id> Default for IdsSettings<Id> {
     fn default() -> Self {
         Self {
-            detector: "fusion".into(),
+            detector: fusion::NAME.into(),
             model: None,
             monitors: Monitors::Patrols,
             patrols: Share::new(0.2),
@@ -52,14 +85,24 @@ impl<Id> Default for IdsSettings<Id> {
             listen: None,
             isolate: true,
             threshold: Share::new(0.5),
+            check_every: Span::secs(30),
+            term: Span::minutes(60),
+            without: Vec::new(),
         }
     }
 }
 
 impl<Id> IdsSettings<Id> {
-    /// Gives `listen` its default. A radio that could sleep costs a hundred times as much awake.
-    pub fn fill_in(&mut self, radios_sleep: bool) {
-        self.listen.get_or_insert(Share::new(if radios_sleep { 0.02 } else { 1.0 }));
+    /// Gives `listen` its default. `fusion`'s patrols are told when and where to listen, so they
+    /// need do little more, unless it is free.
+    pub fn fill_in(&mut self, overhearing: Overhearing) {
+        let is_told = self.detector == fusion::NAME && self.monitors == Monitors::Patrols;
+        self.listen.get_or_insert(Share::new(match (overhearing, is_told) {
+            (Overhearing::Free, _) | (Overhearing::PerFrame, false) => 1.0,
+            (Overhearing::PerFrame, true) => 0.01,
+            (Overhearing::Waking, false) => 0.02,
+            (Overhearing::Waking, true) => 0.001,
+        }));
     }
 
     /// The same settings, with the fixed patrols named another way.
@@ -74,6 +117,9 @@ impl<Id> IdsSettings<Id> {
             listen,
             isolate,
             threshold,
+            check_every,
+            term,
+            without,
             ..
         } = self;
         IdsSettings {
@@ -87,6 +133,9 @@ impl<Id> IdsSettings<Id> {
             listen,
             isolate,
             threshold,
+            check_every,
+            term,
+            without,
         }
     }
 }

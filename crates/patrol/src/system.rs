@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use motewatch_base::{Address, Rssi, Stream};
+use motewatch_base::{Address, Rssi, Span, Stream};
 use motewatch_mote::Guard;
 use motewatch_mote::ids::Role;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::agent::dwell;
 use crate::detector::{Detector, Finding};
 use crate::member::Member;
-use crate::settings::IdsSettings;
+use crate::settings::{IdsSettings, Part};
 
 /// What an operator knows before deploying the network.
 pub struct System {
@@ -28,6 +29,12 @@ pub struct System {
     pub routes_on_demand: bool,
     /// How many times slower than usual the timers run, for the sake of sleeping radios.
     pub pace: u64,
+    /// The most routing broadcasts that an honest mote sends in a second, with room to spare.
+    pub most_hellos: f32,
+    /// The size of the motes' readings.
+    pub reading_bytes: u8,
+    /// The key to the base's seal.
+    pub secret: u64,
     /// Rows go on record with their features, for a data set.
     pub records_features: bool,
 }
@@ -44,6 +51,37 @@ impl System {
     }
 
     pub(crate) fn flags(&self, finding: &Finding) -> bool {
-        f64::from(finding.score) >= self.settings.threshold.get()
+        self.is_enough(finding.score)
+    }
+
+    pub(crate) fn is_enough(&self, score: f32) -> bool {
+        f64::from(score) >= self.settings.threshold.get()
+    }
+
+    /// Whether verdicts come of witnesses and cases, and not of one patrol's say.
+    pub(crate) fn holds_trials(&self) -> bool {
+        self.detector.as_judge().is_some()
+    }
+
+    #[inline]
+    pub(crate) fn uses(&self, part: Part) -> bool {
+        !self.settings.without.contains(&part)
+    }
+
+    pub(crate) fn needs_agreement(&self) -> bool {
+        self.uses(Part::Agreement)
+    }
+
+    /// Among sleeping radios a check lasts as long as the relay waits for its own next hop to wake.
+    pub(crate) fn check_gap(&self) -> Span {
+        self.settings.check_every.scaled(self.pace.pow(2) as f64)
+    }
+
+    /// How long an agent stays with a patrol. Rounds yield little where patrols seldom listen, and
+    /// cases call the agents to where they are needed.
+    pub(crate) fn dwell(&self) -> Span {
+        let is_on_call =
+            self.holds_trials() && self.settings.listen.is_some_and(|it| it.get() < 0.5);
+        dwell(self.settings.window, self.pace) * if is_on_call { 5 } else { 1 }
     }
 }

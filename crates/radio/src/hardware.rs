@@ -119,6 +119,11 @@ pub struct Hardware {
 }
 
 impl Hardware {
+    /// Whether an awake radio draws as much while it waits as while it receives.
+    pub const fn overhears_for_free(&self) -> bool {
+        self.nanowatts(State::Listen) >= self.nanowatts(State::Receive)
+    }
+
     pub(crate) const fn nanowatts(&self, state: State) -> u64 {
         self.nanowatts[state as usize]
     }

@@ -17,6 +17,7 @@ mod scene;
 mod scorekeeper;
 mod shutter;
 mod summary;
+mod verdicts;
 mod windows;
 
 pub use capture::Capture;
@@ -33,3 +34,4 @@ pub use summary::{
     Areas, AttackScore, AttackerScore, Confusion, Detection, EnergyUse, PacketConfusion,
     PatrolCounts, RadioCounts, Summary, Traffic, WorstMote,
 };
+pub use verdicts::{VerdictRow, write_verdicts};

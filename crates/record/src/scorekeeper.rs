@@ -18,6 +18,7 @@ use crate::readings::Ledger;
 use crate::roster::{MoteEntry, Roster};
 use crate::scene::Scene;
 use crate::summary::{Detection, PatrolCounts, RadioCounts, Summary};
+use crate::verdicts::VerdictRow;
 use crate::windows::WindowScores;
 
 #[derive(Debug)]
@@ -30,6 +31,7 @@ pub struct Scorekeeper {
     roles: Vec<Role>,
     patrol: PatrolCounts,
     migrations: BTreeMap<(RadioId, RadioId), u64>,
+    verdicts: Vec<VerdictRow>,
     chronicle: Option<Chronicle>,
 }
 
@@ -38,6 +40,7 @@ pub struct Results {
     pub summary: Summary,
     pub nodes: Vec<NodeRow>,
     pub curves: Curves,
+    pub verdicts: Vec<VerdictRow>,
     /// How many agents went from one patrol to another.
     pub migrations: BTreeMap<(RadioId, RadioId), u64>,
     /// Entries in isolation tables: the true ones, in the order of the attackers, and the others.
@@ -55,6 +58,7 @@ impl Scorekeeper {
             roles: vec![Role::default(); roster.motes.len()],
             patrol: PatrolCounts::default(),
             migrations: BTreeMap::new(),
+            verdicts: Vec::new(),
             chronicle: None,
             roster,
         }
@@ -173,6 +177,7 @@ impl Scorekeeper {
             summary,
             nodes,
             curves: self.windows.curves.clone(),
+            verdicts: self.verdicts.clone(),
             migrations: self.migrations.clone(),
             true_verdicts: self.court.true_verdicts(),
             false_verdicts: self.court.false_verdicts,
@@ -224,6 +229,11 @@ impl Scorekeeper {
             What::Ids(IdsEvent::AgentGrew { bytes }) => {
                 self.patrol.max_agent_bytes = self.patrol.max_agent_bytes.max(bytes);
             }
+            What::Ids(IdsEvent::Ruling { subject, evidence }) => {
+                let Self { roster, court, .. } = self;
+                self.verdicts.push(VerdictRow::new((at, radio), subject, &evidence, roster, court));
+            }
+            What::Ids(IdsEvent::Lifted(_)) => {}
             What::Ids(IdsEvent::AgentLost) => self.patrol.agents_lost += 1,
             What::Ids(IdsEvent::Scored { window, rows }) => {
                 for row in rows {

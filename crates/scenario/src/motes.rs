@@ -3,6 +3,7 @@
 use motewatch_base::{Address, AddressBook, Purpose, RadioId, Seed, Time};
 use motewatch_mote::ids::Role;
 use motewatch_mote::{Flow, Protocol};
+use motewatch_patrol::Overhearing;
 use motewatch_radio::Energy;
 
 use crate::document::Document;
@@ -26,6 +27,11 @@ pub(crate) fn plan(
     let hardware = catalogue
         .find(&settings.mote.hardware)
         .map_err(|error| document.blame(&["mote.hardware"], error))?;
+    settings.ids.fill_in(match settings.mac.wake_interval {
+        Some(_) => Overhearing::Waking,
+        None if hardware.overhears_for_free() => Overhearing::Free,
+        None => Overhearing::PerFrame,
+    });
     let battery = Energy::from_joules(settings.mote.battery.get());
     let longest_payload = settings.routing.protocol.longest_payload(book.address(0));
     let usual = usual_flow(settings);

@@ -101,9 +101,9 @@ impl Settings {
             return Err(document.blame(&[key], error));
         }
         let mut settings: Self = document.read("", explain)?.unwrap_or_default();
-        let Self { routing, traffic, mac, ids, .. } = &mut settings;
+        let Self { routing, traffic, mac, .. } = &mut settings;
         routing.fill_in(traffic.interval, mac.wake_interval);
-        ids.fill_in(mac.wake_interval.is_some());
+
         let settled = routing.protocol.settling_time();
         traffic.start.get_or_insert(traffic.stop.map_or(settled, |stop| stop.min(settled)));
         Ok(settings)

@@ -110,6 +110,9 @@ pub(crate) trait Router: Send {
     /// Stops routing through an isolated neighbour.
     fn shun(&mut self, now: Time, neighbour: Address);
 
+    /// Tells a neighbour this mote's rank, if the protocol has ranks.
+    fn advertise_to(&mut self, _neighbour: Address) {}
+
     /// An attacker's router must not be misled by what the attacker's own lies have done.
     fn set_attacking(&mut self, _attacking: bool) {}
 

@@ -71,7 +71,14 @@ impl Mote {
             _ => self.router.next_hop(now, &mut parcel.packet, parcel.awaits_route),
         };
         match hop {
-            Hop::Via(hop) => self.transmitter.send(now, self.router.as_ref(), hop, parcel, out),
+            Hop::Via(hop) => {
+                if let Some(guard) = self.guard.as_mut().filter(|_| parcel.packet.is_reading())
+                    && guard.hand_over(now, hop, &parcel.packet)
+                {
+                    self.guard_due = now;
+                }
+                self.transmitter.send(now, self.router.as_ref(), hop, parcel, out);
+            }
             Hop::Unknown => self.backlog.defer(now, parcel, Loss::NoRoute, out),
             Hop::Pending { until } => {
                 self.backlog.hold(until, Parcel { awaits_route: true, ..parcel }, out)

@@ -2,19 +2,19 @@
 
 mod blueprint;
 mod forwarding;
+mod guarding;
 
 use std::sync::Arc;
 
-use motewatch_base::{
-    Address, Content, Outgoing, Packet, Purpose, Route, Rssi, SendError, Tag, Time, mix,
-};
+use motewatch_base::{Address, Outgoing, Packet, Purpose, Route, Rssi, SendError, Tag, Time, mix};
 
 pub use self::blueprint::{Backhaul, Blueprint, Fitting};
 use self::forwarding::Arrival;
+use self::guarding::Ears;
 use crate::backlog::{Backlog, Parcel};
-use crate::guard::{Guard, GuardContext, IdsEvent, Request};
+use crate::guard::Guard;
 use crate::node::{Input, Loss, Node, Note, Output};
-use crate::routing::{Control, Router};
+use crate::routing::Router;
 use crate::settings::{Protocol, pace};
 use crate::traffic::{Reading, Sensor};
 use crate::transmitter::Transmitter;
@@ -34,6 +34,7 @@ pub struct Mote {
     shunned: Vec<Address>,
     guard: Option<Box<dyn Guard>>,
     guard_due: Time,
+    ears: Ears,
 }
 
 impl Mote {
@@ -42,52 +43,26 @@ impl Mote {
         let Fitting { life, now, address, flows, guard, compromise } = fitting;
         let streams = (0..).map(|flow| seed.stream(Purpose::Traffic, mix(life, flow)));
         let resends = routing.resends.unwrap_or(routing.protocol.resends()).get() as u8;
-        let confirm = routing.protocol != Protocol::Static || guard.is_some();
+        let learns_links = routing.protocol != Protocol::Static;
         let mut random = seed.stream(Purpose::Forwarding, life);
         Self {
             honest: compromise.is_none(),
-            transmitter: Transmitter::new(address, random.byte(), confirm, compromise),
+            transmitter: Transmitter::new(
+                address,
+                random.byte(),
+                learns_links,
+                guard.is_some(),
+                compromise,
+            ),
             router: blueprint.router(now, address, seed.stream(Purpose::Routing, life)),
             sensor: Sensor::new(now, flows.iter().copied().zip(streams)),
             backhaul: backhaul.joins(address).then(|| backhaul.clone()),
             backlog: Backlog::new(resends, pace(blueprint.wake_interval), random),
             shunned: Vec::new(),
+            ears: Ears::default(),
             guard_due: if guard.is_some() { now } else { Time::NEVER },
             guard,
         }
-    }
-
-    fn run_guard<T>(
-        &mut self,
-        now: Time,
-        out: &mut Vec<Output>,
-        task: impl FnOnce(&mut dyn Guard, &mut GuardContext) -> T,
-    ) -> Option<T> {
-        let mut cx = GuardContext { now, parent: self.router.parent(now), requests: Vec::new() };
-        let result = task(self.guard.as_deref_mut()?, &mut cx);
-        let is_lying =
-            self.transmitter.consult(now, self.router.as_ref(), |it, _| it.ignores_verdicts())
-                == Some(true);
-        for request in cx.requests {
-            match request {
-                Request::Shun(_) | Request::Note(IdsEvent::Verdict(_)) if is_lying => {}
-                Request::Send(way, letter) => {
-                    self.originate(
-                        now,
-                        Control { way, hop_limit: u8::MAX, content: Content::Ids(letter.emit()) },
-                        out,
-                    );
-                }
-                Request::Shun(neighbour) => {
-                    self.shunned.push(neighbour);
-                    self.router.shun(now, neighbour);
-                }
-                Request::Watch(watch) => out.push(Output::Watch(watch)),
-                Request::Compute { cycles } => out.push(Output::Compute(cycles)),
-                Request::Note(event) => out.push(Output::Note(Note::Ids(event))),
-            }
-        }
-        Some(result)
     }
 
     /// Routed packets get another try.
@@ -125,16 +100,7 @@ impl Mote {
 
 impl Node for Mote {
     fn handle_input(&mut self, now: Time, at: Time, input: Input, out: &mut Vec<Output>) {
-        if let Some(guard) = &mut self.guard {
-            match &input {
-                Input::Received { frame, rssi, .. } | Input::Overheard { frame, rssi } => {
-                    guard.hear(at, frame, *rssi)
-                }
-                Input::AckOverheard { sequence, rssi } => guard.hear_ack(at, *sequence, *rssi),
-                Input::Sent { outgoing, result: Ok(()), .. } => guard.hear_own(at, &outgoing.frame),
-                Input::Sent { .. } | Input::Wired { .. } => {}
-            }
-        }
+        self.show_guard(now, at, &input);
         match input {
             Input::Received { frame, rssi, tag, .. } => {
                 self.receive(now, Arrival { at, frame, rssi, tag }, out)
@@ -147,7 +113,9 @@ impl Node for Mote {
             }
             Input::Sent { outgoing, transmissions, result } => {
                 // A busy channel or a full queue says nothing about the link.
-                if let Ok(()) | Err(SendError::NoAck) = result {
+                if matches!(result, Ok(()) | Err(SendError::NoAck))
+                    && !outgoing.frame.is_broadcast()
+                {
                     self.router.handle_link_result(
                         now,
                         &outgoing.frame,

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use motewatch_base::{Span, Time};
-use motewatch_mote::ids::Order;
+use motewatch_base::{Address, Span, Time};
+use motewatch_mote::ids::{Message, Order};
 
 use super::map::{Map, Place};
 
@@ -13,6 +13,8 @@ const USUAL_COST: u32 = 6;
 const FARTHEST_COST: u32 = 24;
 /// A patrol that could not be reached is left alone for this long.
 const PENALTY: Span = Span::minutes(5);
+/// An agent that has not said by then that it is stuck has made its move.
+const MOVE_WAIT: Span = Span::secs(30);
 
 #[derive(Debug, Default)]
 pub(super) struct Dispatcher {
@@ -21,6 +23,7 @@ pub(super) struct Dispatcher {
     tickets: u32,
     /// Agents travel by way of the base, as the map's routes do not last.
     pub(super) through_base: bool,
+    pub(super) stands_still: bool,
     /// The patrols that an agent has failed to reach or to leave, since it was last emptied.
     pub(super) doubtful: Vec<Place>,
 }
@@ -31,6 +34,8 @@ struct Patrol {
     visited: Time,
     /// The agent that is there, or on its way.
     agent: Option<u32>,
+    /// Its agent has a case until then.
+    busy_until: Time,
 }
 
 #[derive(Debug)]
@@ -74,6 +79,7 @@ impl Dispatcher {
                 cluster,
                 visited: now,
                 agent: None,
+                busy_until: now,
             });
             self.patrols.insert(place, Patrol { cluster, ..patrol });
             let rank = per_cluster.entry(cluster).or_default();
@@ -113,13 +119,63 @@ impl Dispatcher {
                 }
             }
         }
-        let Some((to, mut hops)) = self.next_patrol(now, map, here) else {
+        let is_kept =
+            self.stands_still || self.patrols.get(&here).is_some_and(|it| now < it.busy_until);
+        let next = (!is_kept).then(|| self.next_patrol(now, map, here)).flatten();
+        let Some((to, mut hops)) = next else {
             self.occupy(here, agent, now);
             return Order::Stay;
         };
         // A move may have failed for a relay that the map does not know to be dead.
         hops.truncate(if self.through_base || stuck { 0 } else { hops.len() - 1 });
         hops.reverse();
+        self.send(now, agent, (here, to), hops)
+    }
+
+    /// Whether an agent is with this patrol, or on its way there.
+    pub(super) fn has_agent(&self, place: Place) -> bool {
+        self.patrols.get(&place).is_some_and(|it| it.agent.is_some())
+    }
+
+    pub(super) fn retain(&mut self, place: Place, until: Time) {
+        if let Some(patrol) = self.patrols.get_mut(&place) {
+            patrol.busy_until = patrol.busy_until.max(until);
+        }
+    }
+
+    /// Calls the nearest idle agent to `to`. Returns where that is, and what to tell it.
+    pub(super) fn summon(
+        &mut self,
+        now: Time,
+        map: &Map,
+        to: Place,
+        pace: u64,
+    ) -> Option<(Place, Message)> {
+        let idle_at = |place: Place| {
+            let patrol = self.patrols.get(&place).filter(|it| now >= it.busy_until)?;
+            let tour = &self.agents[patrol.agent? as usize];
+            let ticket = match &tour.next {
+                Some(leg) => (now >= tour.heard + MOVE_WAIT * pace).then_some(leg.ticket)?,
+                None => tour.stop.1,
+            };
+            Some((place, patrol.agent?, ticket))
+        };
+        let mut search = map.routes_from(to);
+        let nearby = search.by_ref().skip(1).take_while(|&(_, cost)| cost <= FARTHEST_COST);
+        let (host, agent, ticket) = nearby.filter_map(|(place, _)| idle_at(place)).next()?;
+        let hops = if self.through_base { Vec::new() } else { search.way_back(host).split_off(1) };
+        let tour = &mut self.agents[agent as usize];
+        (tour.stop, tour.heard) = ((host, ticket), now);
+        Some((host, Message::Orders { ticket, order: self.send(now, agent, (host, to), hops) }))
+    }
+
+    fn send(
+        &mut self,
+        now: Time,
+        agent: u32,
+        (here, to): (Place, Place),
+        hops: Vec<Address>,
+    ) -> Order {
         self.vacate(here, agent, now);
         self.occupy(to, agent, now);
         self.tickets += 1;
@@ -153,12 +209,7 @@ impl Dispatcher {
 
     /// The free patrol nearby that has waited longest, in another cluster if any has one, and the way
     /// back from it.
-    fn next_patrol(
-        &self,
-        now: Time,
-        map: &Map,
-        from: Place,
-    ) -> Option<(Place, Vec<motewatch_base::Address>)> {
+    fn next_patrol(&self, now: Time, map: &Map, from: Place) -> Option<(Place, Vec<Address>)> {
         let own_cluster = self.patrols.get(&from).map(|patrol| patrol.cluster);
         let mut search = map.routes_from(from);
         let mut best: Option<(bool, Time, Place)> = None;
@@ -209,8 +260,6 @@ impl Dispatcher {
 
 #[cfg(test)]
 mod tests {
-    use motewatch_base::Address;
-
     use super::*;
     use crate::base::map::tests::grid;
 

@@ -1,7 +1,9 @@
 //! The base station: it registers motes, organises them, and answers for its map.
 
 mod clusters;
+mod court;
 mod dispatch;
+mod docket;
 mod map;
 
 use std::collections::BTreeMap;
@@ -11,13 +13,15 @@ use motewatch_mote::ids::{Message, Role, Standing};
 use motewatch_mote::{GuardContext, IdsEvent, Way};
 use rustc_hash::FxHashMap;
 
+use self::court::Court;
 use self::dispatch::{Dispatcher, Issue};
+pub(crate) use self::docket::{INSISTENT, SLANDERS};
 use self::map::{Map, Place};
-use crate::agent::{Agent, dwell, ship};
+use crate::agent::{Agent, ship};
 use crate::mail::{Mail, To};
 
 use crate::post::Office;
-use crate::settings::Monitors;
+use crate::settings::{Monitors, Part};
 use crate::system::System;
 
 /// The base organises once registrations have paused for this long, but waits no longer than
@@ -43,6 +47,7 @@ pub(crate) struct Base {
     heads: Vec<Option<Place>>,
     roles: Vec<Role>,
     dispatcher: Dispatcher,
+    court: Court,
     roll_call_at: Option<Time>,
     /// The patrols that have been asked for a sign of life, and by when.
     probed: BTreeMap<Place, Time>,
@@ -86,7 +91,13 @@ impl Base {
                     Message::Answer(self.standings(asker, &addresses, system.is_mobile)),
                 );
             }
-            (Message::Report(address), Some(reporter)) => {
+            (Message::Testimony { subject, evidence }, Some(_)) => {
+                self.take_testimony(now, system, &mut office.mail, sender, (subject, evidence));
+            }
+            (Message::Opinion(opinion), Some(patrol)) => {
+                self.take_opinion(cx, system, office, patrol, opinion);
+            }
+            (Message::Report(address), Some(reporter)) if !system.holds_trials() => {
                 let is_news = office.isolation.isolate(cx, address);
                 if is_news && system.settings.isolate {
                     self.isolate(now, &mut office.mail, reporter, address);
@@ -112,7 +123,7 @@ impl Base {
         system: &System,
         mail: &mut Mail,
     ) -> Time {
-        let dwell = dwell(system.settings.window, system.pace);
+        let dwell = system.dwell();
         if self.pending.take_if(|(due, _)| *due <= cx.now).is_some() {
             for issue in self.organise(cx.now, system, mail) {
                 self.send_agent(cx.now + ROLL_OUT * system.pace, system, mail, &issue);
@@ -135,8 +146,7 @@ impl Base {
             .map(|(due, _)| due)
             .into_iter()
             .chain(self.roll_call_at)
-            .min()
-            .unwrap_or(Time::NEVER)
+            .fold(self.hold_court(cx.now, system, mail), Time::min)
     }
 
     /// Any letter shows that its sender is alive.
@@ -199,6 +209,7 @@ impl Base {
         let (map, settings) = (&self.map, &system.settings);
         self.organised_for = map.registered;
         self.dispatcher.through_base = system.is_shifting();
+        self.dispatcher.stands_still = !system.uses(Part::Migration);
         let fixed: Vec<_> =
             map.places().map(|place| system.roles.get(&map[place].address).copied()).collect();
         self.heads = clusters::form(map, &fixed);

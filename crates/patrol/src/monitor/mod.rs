@@ -14,14 +14,15 @@ use std::sync::Arc;
 use motewatch_base::{Address, Frame, Rank, Route, Span, Time};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::subject::{Subject, claimed_rank, reading_key};
-use self::watchdog::{PATIENCE, ReadingKey};
+use self::subject::Subject;
+pub(crate) use self::subject::{claimed_rank, forwardable, reading_key};
+pub(crate) use self::watchdog::{PATIENCE, ReadingKey, Watchdog};
 use crate::census::Census;
 use crate::detector::HeardFrame;
 use crate::features::Features;
 
 /// From the end of a frame to the end of its ACK: the turnaround and 11 bytes.
-const ACK_DELAY: Span = Span::micros(192 + 352);
+pub(crate) const ACK_DELAY: Span = Span::micros(192 + 352);
 /// Within this, a relay's rank is taken to be the one that it had when it was handed a packet.
 const RANK_FRESHNESS: Span = Span::millis(200);
 
@@ -201,11 +202,8 @@ impl Monitor {
 }
 
 impl Offer {
-    /// A packet goes no farther than its destination, nor than its second rank error.
     fn of(at: Time, frame: &Frame) -> Option<Self> {
-        let may_end = matches!(frame.packet.route, Route::Up { rank_error: true, .. })
-            || frame.packet.route == Route::To(frame.destination);
-        let reading = reading_key(frame).filter(|_| !may_end)?;
+        let reading = forwardable(frame.destination, &frame.packet)?;
         Some(Self { at, sequence: frame.sequence, relay: frame.destination, reading })
     }
 }

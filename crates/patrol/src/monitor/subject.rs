@@ -1,14 +1,15 @@
 //! The standing evidence that a monitor keeps on one address.
 
-use motewatch_base::{AodvMessage, Content, Frame, Rank, Route, RplMessage, Span, Time};
+use motewatch_base::{
+    Address, AodvMessage, Content, Frame, Packet, Rank, Route, RplMessage, Span, Time,
+};
 use motewatch_mote::ids::Standing;
 
 use super::conduct::Conduct;
 use super::watchdog::{ReadingKey, Watchdog};
 use crate::census::Acquaintance;
 use crate::features::Features;
-
-const HELLO_SMOOTHING: Span = Span::secs(10);
+use crate::hello_rate::HelloRate;
 
 #[derive(Debug, Default)]
 pub(super) struct Subject {
@@ -21,8 +22,7 @@ pub(super) struct Subject {
     /// The windows in which its rank was wrong, since it was last seen to be right.
     rank_offences: u8,
     offended_in_window: bool,
-    last_hello: Time,
-    hello_rate: f32,
+    hellos: HelloRate,
     peak_hello_rate: f32,
 }
 
@@ -52,16 +52,8 @@ impl Subject {
         if let Some(held) = held {
             self.conduct.passed_on(held);
         }
-        if frame.is_broadcast()
-            && matches!(
-                frame.packet.content,
-                Content::Rpl(_) | Content::Aodv(AodvMessage::Reply(_))
-            )
-        {
-            let smoothing = HELLO_SMOOTHING.as_secs() as f32;
-            let decay = libm::expf(-((at - self.last_hello).as_secs() as f32) / smoothing);
-            (self.hello_rate, self.last_hello) = (self.hello_rate * decay + 1.0 / smoothing, at);
-            self.peak_hello_rate = self.peak_hello_rate.max(self.hello_rate);
+        if let Some(rate) = self.hellos.hear(at, frame) {
+            self.peak_hello_rate = self.peak_hello_rate.max(rate);
         }
         true
     }
@@ -103,7 +95,7 @@ impl Subject {
     }
 }
 
-pub(super) const fn claimed_rank(frame: &Frame) -> Option<Rank> {
+pub(crate) const fn claimed_rank(frame: &Frame) -> Option<Rank> {
     match (&frame.packet.content, &frame.packet.route) {
         (Content::Rpl(RplMessage::Dio { rank, .. }), _)
         | (_, Route::Up { sender_rank: rank, .. }) => Some(*rank),
@@ -111,9 +103,21 @@ pub(super) const fn claimed_rank(frame: &Frame) -> Option<Rank> {
     }
 }
 
-pub(super) const fn reading_key(frame: &Frame) -> Option<ReadingKey> {
-    match frame.packet.content {
-        Content::Reading { number, .. } => Some((frame.packet.origin, number)),
+pub(crate) const fn reading_key(frame: &Frame) -> Option<ReadingKey> {
+    key_of(&frame.packet)
+}
+
+/// The reading, if `relay` must pass it on. A packet goes no farther than its destination, nor than
+/// its second rank error.
+pub(crate) fn forwardable(relay: Address, packet: &Packet) -> Option<ReadingKey> {
+    let may_end = matches!(packet.route, Route::Up { rank_error: true, .. })
+        || packet.route == Route::To(relay);
+    key_of(packet).filter(|_| !may_end)
+}
+
+const fn key_of(packet: &Packet) -> Option<ReadingKey> {
+    match packet.content {
+        Content::Reading { number, .. } => Some((packet.origin, number)),
         _ => None,
     }
 }

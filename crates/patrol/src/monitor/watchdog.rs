@@ -9,29 +9,32 @@ use std::collections::VecDeque;
 use motewatch_base::{Address, Span, Time};
 
 /// Longer than an honest relay holds a reading, resends included, among radios that never sleep.
-pub(super) const PATIENCE: Span = Span::secs(4);
+pub(crate) const PATIENCE: Span = Span::secs(4);
 /// After a silence this long the sequence number may have gone all the way round.
 const LONGEST_SILENCE: Span = Span::secs(60);
 const MEMORY: usize = 16;
 
 /// A reading's origin and number.
-pub(super) type ReadingKey = (Address, u16);
+pub(crate) type ReadingKey = (Address, u16);
 
 #[derive(Debug, Default)]
-pub(super) struct Watchdog {
+pub(crate) struct Watchdog {
     pending: VecDeque<(Time, ReadingKey)>,
     /// Readings that it has accepted or sent, and need not send again if it is handed them again.
     recent: VecDeque<ReadingKey>,
     /// A bit for each of the last outcomes, set for a drop.
     outcomes: u16,
-    pub(super) watched: u8,
+    pub(crate) watched: u8,
+    /// The same from the start, as far as they can count.
+    pub(crate) all_watched: u8,
+    pub(crate) all_dropped: u8,
     /// The readings accepted since it last forwarded any, and when the first of them was.
     unanswered: (u8, Time),
 }
 
 impl Watchdog {
     /// The relay has acknowledged a reading.
-    pub(super) fn accepted(&mut self, at: Time, reading: ReadingKey) {
+    pub(crate) fn accepted(&mut self, at: Time, reading: ReadingKey) {
         if !self.remember(reading) {
             return;
         }
@@ -44,7 +47,7 @@ impl Watchdog {
 
     /// The relay has sent a new frame, after `missed` that were not heard. `reading` is one that it
     /// forwards in it; if it was seen to accept that, returns how long it has held it.
-    pub(super) fn sent(
+    pub(crate) fn sent(
         &mut self,
         at: Time,
         missed: u8,
@@ -74,22 +77,29 @@ impl Watchdog {
     }
 
     /// The relay has said that it has no route, which explains what it holds.
-    pub(super) fn excuse(&mut self) {
+    pub(crate) fn excuse(&mut self) {
         self.pending.clear();
         self.unanswered.0 = 0;
     }
 
-    pub(super) fn unanswered(&self, now: Time, patience: Span) -> u8 {
+    pub(crate) fn unanswered(&self, now: Time, patience: Span) -> u8 {
         if now >= self.unanswered.1 + patience * 2 { self.unanswered.0 } else { 0 }
     }
 
-    pub(super) const fn dropped(&self) -> u8 {
+    /// The readings whose fate is not yet known, and when the oldest was accepted.
+    pub(crate) fn open(&self) -> (usize, Option<Time>) {
+        (self.pending.len(), self.pending.front().map(|(accepted, _)| *accepted))
+    }
+
+    pub(crate) const fn dropped(&self) -> u8 {
         self.outcomes.count_ones() as u8
     }
 
     fn settle(&mut self, dropped: bool) {
         self.outcomes = self.outcomes << 1 | u16::from(dropped);
         self.watched = (self.watched + 1).min(u16::BITS as u8);
+        self.all_watched = self.all_watched.saturating_add(1);
+        self.all_dropped = self.all_dropped.saturating_add(dropped.into());
     }
 
     /// Returns whether it is new.

@@ -128,8 +128,8 @@ impl Medium {
 
     pub fn set_watch(&mut self, now: Time, radio: u32, watch: Watch) {
         let (receiver, station) = self.radio(radio);
-        station.is_monitor = watch != Watch::Off;
-        receiver.overhearing = watch == Watch::Listening;
+        station.is_monitor = matches!(watch, Watch::Resting | Watch::Listening);
+        receiver.overhearing = matches!(watch, Watch::Listening | Watch::Eavesdropping);
         let rest = if receiver.overhearing {
             Rest::Listening
         } else {

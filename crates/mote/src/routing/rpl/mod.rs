@@ -240,6 +240,10 @@ impl Router for Rpl {
         self.parent.map_or(Hop::Unknown, Hop::Via)
     }
 
+    fn advertise_to(&mut self, neighbour: Address) {
+        self.advertise(Way::Neighbour(neighbour));
+    }
+
     fn set_attacking(&mut self, attacking: bool) {
         self.checks_ranks = !attacking;
     }

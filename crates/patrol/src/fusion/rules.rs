@@ -1,16 +1,14 @@
-//! The default detector: a rule for each attack, of which the most alarmed one speaks.
+//! What a patrol's window shows: a rule for each attack, of which the most alarmed one speaks.
 
 use serde::{Deserialize, Serialize};
 
 use crate::census::is_distant;
-use crate::detector::{Blame, Detector, Finding, Observation};
+use crate::detector::{Blame, Finding};
 use crate::features::Features;
-
-pub(crate) struct Fusion;
 
 /// The level at which each rule gives a score of one half.
 #[derive(Debug, Serialize, Deserialize)]
-struct Limits {
+pub(super) struct Limits {
     unregistered: f32,
     dropped: f32,
     unanswered: f32,
@@ -18,7 +16,7 @@ struct Limits {
     hello_rate: f32,
 }
 
-const LIMITS: Limits = Limits {
+pub(super) const LIMITS: Limits = Limits {
     // A mote that has a route registers within a few tries.
     unregistered: 3.0,
     // Honest relays lose a reading or two while their routes are repaired.
@@ -31,24 +29,8 @@ const LIMITS: Limits = Limits {
     hello_rate: 0.9,
 };
 
-impl Detector for Fusion {
-    fn knowledge(&self) -> Vec<u8> {
-        postcard::to_allocvec(&LIMITS).expect("limits are plain data")
-    }
-
-    fn cycles_per_row(&self) -> u64 {
-        // Five divisions and a few comparisons, on a CPU with no floating point.
-        2_000
-    }
-
-    fn judge(&self, seen: &Observation, _: &mut Vec<u8>) -> Result<Vec<Finding>, String> {
-        let limits: Limits = postcard::from_bytes(seen.knowledge).map_err(|why| why.to_string())?;
-        Ok(seen.rows.iter().map(|row| limits.judge(row)).collect())
-    }
-}
-
 impl Limits {
-    fn judge(&self, row: &Features) -> Finding {
+    pub(super) fn judge(&self, row: &Features) -> Finding {
         // The greeting of a faint mote is easily missed.
         let unknown = if row.greeted || row.margin < 1.0 {
             0.0

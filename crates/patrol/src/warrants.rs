@@ -1,0 +1,113 @@
+//! Verdicts under the base's seal, which no other mote can make, and which last for a term.
+
+use motewatch_base::{Address, Span, Time, mix};
+use motewatch_mote::ids::{Message, Subject, Warrant};
+use motewatch_mote::{Evidence, GuardContext, IdsEvent, Request, Way};
+
+use crate::mail::To;
+use crate::post::Office;
+use crate::system::System;
+use crate::witness::Dealings;
+
+/// Assumed for checking a signature on a 16-bit CPU: 2.5 s at 4 MHz.
+const CYCLES_PER_SEAL: u64 = 10_000_000;
+const SPREAD: Span = Span::secs(1);
+/// A broadcast has no ACK, so those near the subject send it again after about this long.
+const REPEAT: Span = Span::secs(5);
+
+/// When each entry of a mote's isolation table expires.
+#[derive(Debug, Default)]
+pub(crate) struct Terms(Vec<(Subject, Time)>);
+
+/// Stands in for a signature: attackers are not given the secret, and the frames are as long.
+pub(crate) fn seal(system: &System, subject: Address, until: Time) -> Warrant {
+    let digest = mix(mix(system.secret, subject.0.into()), until.as_nanos());
+    let half = |half: u64| std::array::from_fn(|byte| mix(digest, half << 8 | byte as u64) as u8);
+    Warrant { subject, until, seal: [half(0), half(1)] }
+}
+
+impl Office {
+    /// Every mote that has heard the subject passes a warrant on, so it reaches all that the
+    /// attacker does, however loud, and stops `hops_left` beyond.
+    pub(crate) fn handle_warrant(
+        &mut self,
+        cx: &mut GuardContext,
+        system: &System,
+        warrant: Warrant,
+        hops_left: u8,
+    ) {
+        let Warrant { subject, until, .. } = warrant;
+        if until <= cx.now || self.terms.0.contains(&(Subject::Address(subject), until)) {
+            return;
+        }
+        cx.requests.push(Request::Compute { cycles: CYCLES_PER_SEAL });
+        if warrant != seal(system, subject, until) {
+            return;
+        }
+        self.terms.0.retain(|(held, _)| *held != Subject::Address(subject));
+        self.terms.0.push((Subject::Address(subject), until));
+        self.isolation.outcast |= subject == self.address && system.settings.isolate;
+        self.isolation.isolate(cx, subject);
+        let known = self.census.get(subject);
+        if system.settings.isolate && (hops_left > 0 || known.is_some()) {
+            let onward = Message::Warrant { warrant, hops_left: hops_left.saturating_sub(1) };
+            if known.is_some_and(|it| it.greeted && it.margin >= 0.0) {
+                let again = cx.now + REPEAT * system.pace;
+                self.mail.post_within(again, REPEAT, To::NEIGHBOURS, onward.clone());
+            }
+            self.mail.post_within(cx.now, SPREAD, To::NEIGHBOURS, onward);
+        }
+    }
+
+    /// Cuts this mote's link to `other_end`.
+    pub(crate) fn sever(
+        &mut self,
+        cx: &mut GuardContext,
+        system: &System,
+        other_end: Address,
+        evidence: Evidence,
+    ) {
+        if self.cut_for_a_term(
+            cx,
+            system,
+            other_end,
+            &format!("Mote {}, of {other_end}: {evidence}.", self.address),
+        ) && matches!(evidence, Evidence::Detour { .. })
+            && system.settings.isolate
+        {
+            let to = To::Way(Way::Neighbour(other_end));
+            self.mail.post_within(cx.now, SPREAD, to, Message::Severed);
+        }
+    }
+
+    /// Returns whether the link was whole.
+    pub(crate) fn cut_for_a_term(
+        &mut self,
+        cx: &mut GuardContext,
+        system: &System,
+        other_end: Address,
+        evidence: &str,
+    ) -> bool {
+        let is_whole = !self.isolation.covers(other_end);
+        if is_whole {
+            let subject = Subject::Link(self.address, other_end);
+            self.isolation.cut_link(cx, other_end);
+            self.terms.0.push((subject, cx.now + system.settings.term));
+            cx.note(IdsEvent::Ruling { subject, evidence: evidence.into() });
+        }
+        is_whole
+    }
+
+    /// Gives a fresh start to those whose term is over. Returns when the next is.
+    pub(crate) fn expire(&mut self, cx: &mut GuardContext) -> Time {
+        let now = cx.now;
+        for (subject, _) in self.terms.0.extract_if(.., |(_, until)| *until <= now) {
+            let (Subject::Address(address) | Subject::Link(_, address)) = subject;
+            self.isolation.lift(cx, subject);
+            if let Some(known) = self.census.get_mut(address) {
+                known.dealings = Dealings::default();
+            }
+        }
+        self.terms.0.iter().map(|(_, until)| *until).min().unwrap_or(Time::NEVER)
+    }
+}
