@@ -69,6 +69,8 @@ pub enum Message {
     Landed {
         ticket: u32,
     },
+    /// From the base, along a route that the mote can then use to reach it.
+    WayHome,
     /// To a neighbour, to time the link.
     Hail(u8),
     Hailed(u8),
@@ -76,6 +78,8 @@ pub enum Message {
     Held {
         hail: u8,
         micros: u32,
+        /// The sender has only just started, and the base may not know it yet.
+        is_starting: bool,
     },
     /// To the base: what this mote has found on one of its own links.
     Testimony {

@@ -15,7 +15,7 @@ use crate::witness::{Terms, Witness};
 const PATIENCE: Span = Span::minutes(3);
 /// A greyhole that drops three in ten passes one such look in a hundred.
 const CLEAN_READINGS: u8 = 13;
-const TRIES: u8 = 3;
+const TRIES: u8 = 4;
 const MOST: usize = 8;
 
 #[derive(Debug, Default)]

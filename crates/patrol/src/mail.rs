@@ -7,6 +7,7 @@ use motewatch_mote::Way;
 use motewatch_mote::ids::{Letter, Message};
 
 const FIRST_WAIT: Span = Span::secs(10);
+const URGENT_WAIT: Span = Span::secs(2);
 const MOST_DOUBLINGS: u8 = 5;
 
 #[derive(Clone, Debug)]
@@ -28,6 +29,8 @@ pub(crate) struct Mail {
     /// When each letter that awaits a receipt is next due.
     unconfirmed: BTreeMap<u32, Time>,
     serial: u32,
+    /// The serial number of the mote's registration, once that has been posted.
+    registration: Option<u32>,
     /// How many times slower than usual the IDS's timers run.
     pub(crate) pace: u64,
     pub(crate) random: Stream,
@@ -43,7 +46,14 @@ struct Item {
 
 impl Mail {
     pub(crate) const fn new(pace: u64, random: Stream) -> Self {
-        Self { waiting: BTreeMap::new(), unconfirmed: BTreeMap::new(), serial: 0, pace, random }
+        Self {
+            waiting: BTreeMap::new(),
+            unconfirmed: BTreeMap::new(),
+            serial: 0,
+            registration: None,
+            pace,
+            random,
+        }
     }
 
     /// Sends `message` once, at `at`.
@@ -62,8 +72,17 @@ impl Mail {
     /// Sends `message` from `at` on, until a receipt comes or it has had its `tries`.
     pub(crate) fn insist(&mut self, at: Time, to: To, message: Message, tries: u8) {
         self.serial = self.serial.wrapping_add(1);
+        if matches!(message, Message::Register { .. }) {
+            self.registration = Some(self.serial);
+            self.unconfirmed.insert(self.serial, at);
+        }
         let letter = Letter { receipt: Some(self.serial), message };
         self.waiting.insert((at, self.serial), Item { to, letter, sent: 0, tries });
+    }
+
+    /// Whether the base has yet to confirm the mote's registration.
+    pub(crate) fn is_registering(&self) -> bool {
+        self.registration.is_none_or(|serial| self.unconfirmed.contains_key(&serial))
     }
 
     pub(crate) fn confirm(&mut self, serial: u32) {
@@ -77,16 +96,18 @@ impl Mail {
         letter.receipt.into_iter().for_each(|serial| self.confirm(serial));
     }
 
-    pub(crate) fn poll_due(&mut self, now: Time) -> Option<(To, Letter)> {
+    /// A letter that is due, and how often it has been sent before.
+    pub(crate) fn poll_due(&mut self, now: Time) -> Option<(To, Letter, u8)> {
         let ((_, serial), mut item) =
             self.waiting.first_entry().filter(|it| it.key().0 <= now)?.remove_entry();
         if item.sent + 1 == item.tries {
             self.unconfirmed.remove(&serial);
-            return Some((item.to, item.letter));
+            return Some((item.to, item.letter, item.sent));
         }
-        let due =
-            now + self.random.around(FIRST_WAIT * (self.pace << item.sent.min(MOST_DOUBLINGS)));
-        let sending = (item.to.clone(), item.letter.clone());
+        let wait =
+            if is_urgent(&item.letter.message) { URGENT_WAIT * self.pace } else { FIRST_WAIT };
+        let due = now + self.random.around(wait * (self.pace << item.sent.min(MOST_DOUBLINGS)));
+        let sending = (item.to.clone(), item.letter.clone(), item.sent);
         item.sent += 1;
         self.waiting.insert((due, serial), item);
         self.unconfirmed.insert(serial, due);
@@ -96,6 +117,19 @@ impl Mail {
     pub(crate) fn next_due(&self) -> Time {
         self.waiting.first_key_value().map_or(Time::NEVER, |((due, _), _)| *due)
     }
+}
+
+/// Whether an attacker goes free for as long as the message is on its way.
+pub(crate) const fn is_urgent(message: &Message) -> bool {
+    matches!(
+        message,
+        Message::Testimony { .. }
+            | Message::Brief(_)
+            | Message::Orders { .. }
+            | Message::Opinion(_)
+            | Message::Warrant { .. }
+            | Message::Caution(..)
+    )
 }
 
 /// The bytes left for a letter's lists in a frame that goes `way` from `origin`.
@@ -138,7 +172,7 @@ mod tests {
     #[test]
     fn a_receipt_ends_the_repeats() {
         let mut mail = insisting(4);
-        let (_, letter) = mail.poll_due(Time::ZERO).unwrap();
+        let (_, letter, _) = mail.poll_due(Time::ZERO).unwrap();
         mail.confirm(letter.receipt.unwrap());
         assert_eq!(mail.next_due(), Time::NEVER);
     }

@@ -12,7 +12,7 @@ use crate::census::Census;
 
 use crate::inquiry::Inquiries;
 use crate::isolation::Isolation;
-use crate::mail::{Mail, To, address_bytes, room};
+use crate::mail::{Mail, To, address_bytes, is_urgent, room};
 use crate::post::{Office, Post};
 use crate::settings::{Monitors, Part};
 use crate::system::System;
@@ -46,6 +46,8 @@ pub(crate) struct Member {
     welcome_at: Time,
     /// When the base that it has registered with started.
     base_started: Time,
+    /// The way back along the last source route from the base, unless motes move.
+    way_home: Option<Way>,
     /// Only where the system holds trials.
     witness: Option<Box<Witness>>,
     inquiries: Inquiries,
@@ -82,6 +84,7 @@ impl Member {
             base_started: Time::ZERO,
             witness: system.holds_trials().then(Box::default),
             inquiries: Inquiries::default(),
+            way_home: None,
             post: None,
             base: (address == system.base).then(Box::default),
             system,
@@ -225,16 +228,26 @@ impl Member {
         due.min(office.expire(cx))
     }
 
-    /// A mote that testifies against its next hop cannot count on that to carry the letter.
-    fn dispatch(&mut self, cx: &mut GuardContext, to: To, letter: Letter) {
-        if let Message::Testimony { subject, .. } = letter.message {
-            if self.office.isolation.covers(subject) {
-                return self.office.mail.withdraw(&letter);
+    /// Attackers bend the routes just where there is something to tell. So an urgent letter goes by the
+    /// map's route, by the routing protocol's, and through another neighbour, in turns.
+    fn dispatch(&mut self, cx: &mut GuardContext, to: To, letter: Letter, sent: u8) {
+        if let Message::Testimony { subject, .. } = letter.message
+            && self.office.isolation.covers(subject)
+        {
+            return self.office.mail.withdraw(&letter);
+        }
+        let turn = (letter.receipt.is_some() && is_urgent(&letter.message)).then_some(sent);
+        let way = match (to, turn.map(|it| it % 3)) {
+            (To::Mote(mote), _) => {
+                self.base.as_mut().map_or(Way::Down(mote), |base| base.way_to(mote, turn))
             }
-            if cx.parent == Some(subject)
-                && self.office.mail.random.chance(0.5)
-                && let Some(first) = Witness::detour(cx.now, &mut self.office, subject)
+            (To::Way(Way::ToBase), Some(0)) => self.way_home.clone().unwrap_or(Way::ToBase),
+            (To::Way(Way::ToBase), Some(2))
+                if !self.system.sinks.contains(&self.office.address) =>
             {
+                let Some(first) = Witness::detour(cx.now, &mut self.office, cx.parent) else {
+                    return cx.requests.push(Request::Send(Way::ToBase, letter));
+                };
                 let content = Content::Ids(letter.emit());
                 return cx.requests.push(Request::Hand {
                     first,
@@ -242,10 +255,7 @@ impl Member {
                     content,
                 });
             }
-        }
-        let way = match to {
-            To::Way(way) => way,
-            To::Mote(mote) => self.base.as_mut().map_or(Way::Down(mote), |base| base.way_to(mote)),
+            (To::Way(way), _) => way,
         };
         cx.requests.push(Request::Send(way, letter));
     }
@@ -321,8 +331,14 @@ impl Guard for Member {
         if let Some(base) = &mut self.base {
             base.heard_from(cx.now, sender);
         }
+        let is_from_base = sender == self.system.base
+            || (self.base.is_none() && self.system.sinks.contains(&sender));
         let back = match back {
-            _ if sender == self.system.base => To::BASE,
+            Way::Along(hops) if is_from_base && self.witness.is_some() => {
+                self.way_home = (!self.system.is_mobile).then_some(Way::Along(hops));
+                self.way_home.clone().map_or(To::BASE, To::Way)
+            }
+            _ if is_from_base => To::BASE,
             Way::Down(mote) => To::Mote(mote),
             way => To::Way(way),
         };
@@ -332,6 +348,7 @@ impl Guard for Member {
         }
         match letter.message {
             Message::Receipt(serial) => mail.confirm(serial),
+            Message::WayHome => {}
             Message::Beacon => {
                 census.greet(sender, true);
                 if self.stage == Stage::Enrolled && cx.now >= self.welcome_at {
@@ -427,8 +444,8 @@ impl Guard for Member {
             .min(self.bear_witness(cx))
             .min(self.consult_base(cx))
             .min(self.repeat_bulletins(cx));
-        while let Some((to, letter)) = self.office.mail.poll_due(cx.now) {
-            self.dispatch(cx, to, letter);
+        while let Some((to, letter, sent)) = self.office.mail.poll_due(cx.now) {
+            self.dispatch(cx, to, letter, sent);
         }
         due.min(self.office.mail.next_due())
     }

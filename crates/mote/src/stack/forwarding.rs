@@ -44,6 +44,10 @@ impl Mote {
         };
         if has_arrived {
             out.extend(tag.map(|tag| Output::Note(Note::Delivered(tag, at))));
+            if self.backhaul.is_some() && matches!(frame.packet.route, Route::Along { .. }) {
+                // Only a letter for the base has a source route that ends at a sink.
+                frame.packet.route = Route::Bare;
+            }
             if frame.packet.is_for_a_sink() {
                 self.hand_to_base(now, frame.packet, out);
             } else {
@@ -132,7 +136,13 @@ impl Mote {
         }
         match &mut packet.route {
             // The route's first hop is this sink, which the air has no need to be told.
-            Route::Along { hops, .. } if hops.len() > 1 => *hops = hops[1..].into(),
+            Route::Along { hops, .. } if hops.len() > 1 => {
+                *hops = hops[1..].into();
+                // So that the route can be followed back, to the sink where it took to the air.
+                if matches!(packet.content, Content::Ids(_)) {
+                    packet.origin = self.transmitter.address;
+                }
+            }
             Route::To(mote) if *mote != Address::ROOT && *mote != self.transmitter.address => {}
             _ => return self.consume(now, &packet, None, out),
         }

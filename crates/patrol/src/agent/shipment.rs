@@ -74,7 +74,7 @@ mod tests {
             ship(&mut mail, Time::ZERO, origin, &Way::Along(hops.clone()), u32::MAX, &bytes);
             let letters: Vec<_> = std::iter::from_fn(|| mail.poll_due(Time::NEVER)).collect();
             let (mut assembly, mut whole) = (Assembly::default(), None);
-            for (_, letter) in letters.into_iter().rev() {
+            for (_, letter, _) in letters.into_iter().rev() {
                 let route = Route::Along { hops: hops.clone(), next: 0 };
                 assert!(
                     Frame::room_beside(&Packet::new(origin, route, Content::Ids(letter.emit())))

@@ -9,9 +9,9 @@ use motewatch_base::{Address, Span, Time};
 use motewatch_mote::ids::{Brief, Message, Opinion, Role, Seen, Standing, Subject, Voice, Warrant};
 use motewatch_mote::{Evidence, GuardContext, IdsEvent};
 
+use super::Base;
 use super::docket::{Docket, Hearing, INSISTENT, Statement};
 use super::map::{GOOD_MARGIN, Place};
-use super::{Base, FAR_HOPS};
 use crate::mail::{Mail, To};
 use crate::post::Office;
 use crate::settings::{Monitors, Part};
@@ -20,13 +20,15 @@ use crate::warrants::seal;
 
 /// Time for other witnesses of the same thing to be heard.
 const GATHERING: Span = Span::secs(1);
-const HEARSAY_WAIT: Span = Span::secs(6);
+const HEARSAY_WAIT: Span = Span::secs(8);
 const LOOK_WAIT: Span = Span::secs(45);
 /// Until an agent is free.
 const RECESS: Span = Span::secs(5);
+/// Neighbours that missed each other while the network was set up still share a neighbour.
+const DISTANT_HOPS: u8 = 3;
 const HEARINGS: u8 = 5;
 const LOOKS: u8 = 3;
-const TRIES: u8 = 3;
+const TRIES: u8 = 4;
 /// How far a warrant goes beyond the motes that know its subject, where that may move away.
 const MOBILE_HOPS: u8 = 16;
 
@@ -179,7 +181,7 @@ impl Base {
             .chain(hint.map(|it| Voice { times: 0, ..it.voice }))
             .chain(own.map(|evidence| Voice { evidence, times: 1 }));
         let brief = Brief { hearing: number, subject, voices: voices.collect(), second_look };
-        let tries = if second_look { TRIES } else { 1 };
+        let tries = if second_look { TRIES } else { 2 };
         mail.insist(now, To::Mote(self.map[patrol].address), Message::Brief(brief), tries);
     }
 
@@ -195,7 +197,7 @@ impl Base {
         match self.standings(asker, &[subject], system.is_mobile).first()?.1 {
             Standing::Unregistered => Some(Evidence::Unregistered),
             Standing::Registered { hops, .. } => {
-                (hops >= FAR_HOPS - 1).then_some(Evidence::Distant { hops })
+                (hops >= DISTANT_HOPS).then_some(Evidence::Distant { hops })
             }
         }
     }
@@ -242,7 +244,8 @@ impl Base {
         let witness = self.map.place_of(first.witness)?;
         // A forged or replayed address is not where the map has its owner.
         let is_astray = first.voice.evidence.is_of_a_link()
-            || matches!(first.voice.evidence, Evidence::OneWay { .. });
+            || matches!(first.voice.evidence, Evidence::OneWay { .. })
+            || self.own_evidence(system, first.witness, subject).is_some();
         let site = self.map.place_of(subject).filter(|_| !is_astray).unwrap_or(witness);
         let needs_witness = matches!(first.voice.evidence, Evidence::LowRank { .. });
         let candidates = self.map[site].links.iter().filter(|&&(place, margin)| {

@@ -43,6 +43,8 @@ pub(crate) struct Base {
     pending: Option<(Time, Time)>,
     /// How many motes had registered at the last one.
     organised_for: usize,
+    /// The places before this have been shown a way home.
+    shown: Place,
     /// By place.
     heads: Vec<Option<Place>>,
     roles: Vec<Role>,
@@ -129,6 +131,7 @@ impl Base {
                 self.send_agent(cx.now + ROLL_OUT * system.pace, system, mail, &issue);
             }
             self.roll_call_at = Some(cx.now + dwell);
+            self.show_ways_home(cx.now, system, mail);
         }
         if self.roll_call_at.is_some_and(|due| due <= cx.now) {
             for issue in self.dispatcher.replace_lost(
@@ -160,11 +163,14 @@ impl Base {
     }
 
     /// Takes turns between the routing protocol's way, which follows changes but can be led astray,
-    /// and the map's, which can do neither. So a letter that is repeated tries both.
-    pub(crate) fn way_to(&mut self, mote: Address) -> Way {
+    /// and the map's, which can do neither. So a letter that is repeated tries both. An
+    /// urgent one has a `turn` of its own, and starts with the map's.
+    pub(crate) fn way_to(&mut self, mote: Address, turn: Option<u8>) -> Way {
         let by_map = self.map.place_of(mote).and_then(|place| {
             self.map[place].letters_sent += 1;
-            self.map[place].letters_sent.is_multiple_of(2).then(|| self.way_by_map(place))?
+            turn.map_or(self.map[place].letters_sent, u32::from)
+                .is_multiple_of(2)
+                .then(|| self.way_by_map(place))?
         });
         by_map.unwrap_or(Way::Down(mote))
     }
@@ -193,6 +199,17 @@ impl Base {
                 Message::Appoint(Role::Sensor),
                 u8::MAX,
             );
+        }
+    }
+
+    /// Other protocols bring the base's letters by source routes, which show the way back.
+    fn show_ways_home(&mut self, now: Time, system: &System, mail: &mut Mail) {
+        if system.routes_on_demand && system.holds_trials() {
+            let newcomers = std::mem::replace(&mut self.shown, self.map.places().end)..self.shown;
+            let motes = newcomers.filter(|&it| self.map[it].is_usable() && !self.map[it].is_sink);
+            for way in motes.filter_map(|place| self.way_by_map(place)) {
+                mail.post_within(now, LONGEST_WAIT, To::Way(way), Message::WayHome);
+            }
         }
     }
 

@@ -92,7 +92,7 @@ impl Hailer {
             (&Message::Hailed(number), Some(call)) if number == self.number => {
                 call.answered.get_or_insert(at);
             }
-            (&Message::Held { hail, micros }, Some(call)) if hail == self.number => {
+            (&Message::Held { hail, micros, .. }, Some(call)) if hail == self.number => {
                 let times = call.acknowledged.zip(call.answered);
                 let echo = times.map(|times| time_on_the_way(times, Span::micros(micros.into())));
                 call.echo.get_or_insert(echo.unwrap_or(Echo::Spoilt));
@@ -121,7 +121,11 @@ impl Hailer {
                 if let (Some((.., arrived)), Ok(())) = (answered, result) {
                     let micros =
                         u32::try_from((at - arrived).as_nanos() / 1000).unwrap_or(u32::MAX);
-                    mail.post(at, To::Way(Way::Neighbour(to)), Message::Held { hail, micros });
+                    mail.post(
+                        at,
+                        To::Way(Way::Neighbour(to)),
+                        Message::Held { hail, micros, is_starting: mail.is_registering() },
+                    );
                 }
             }
             _ => {}

@@ -17,9 +17,11 @@ const RESPITE: Span = Span::secs(20);
 pub(crate) struct Link {
     pub(super) is_direct: bool,
     detour: Option<Span>,
+    /// These two count only hails that followed a clear frame from it.
     unacknowledged: u8,
+    ignored: u8,
     unanswered: u8,
-    /// How many more unacknowledged hails count, before it must be heard again.
+    /// How many more hails count so, before it must be heard again.
     credit: u8,
     /// Hails that have settled nothing, since one last did.
     failures: u8,
@@ -46,14 +48,14 @@ impl Link {
                 let hail_at = now + RESPITE * pace;
                 *self = Self { detour: Some(excess), hail_at, ..Self::default() };
             }
-            Echo::Unacknowledged if self.credit > 0 => {
-                self.unacknowledged = self.unacknowledged.saturating_add(1);
-                self.credit -= 1;
+            Echo::Unacknowledged => {
+                self.unacknowledged = self.unacknowledged.saturating_add(self.spend_credit());
             }
             Echo::Unanswered => {
+                self.ignored = self.ignored.saturating_add(self.spend_credit());
                 (self.unanswered, self.unacknowledged) = (self.unanswered.saturating_add(1), 0);
             }
-            Echo::Unacknowledged | Echo::Spoilt => {}
+            Echo::Spoilt => {}
         }
         if matches!(echo, Echo::Direct | Echo::Detour(_)) {
             return false;
@@ -63,12 +65,18 @@ impl Link {
             self.hail_at = now + RESPITE * (pace << (self.failures / FAILURES - 1).min(5));
             return false;
         }
-        echo != Echo::Unacknowledged || self.credit > 0
+        echo == Echo::Spoilt || self.credit > 0
+    }
+
+    fn spend_credit(&mut self) -> u8 {
+        let spent = self.credit.min(1);
+        self.credit -= spent;
+        spent
     }
 
     /// Any answer, however late, shows that the neighbour hears this mote and is no mere address.
     pub(super) const fn answered(&mut self) {
-        (self.unanswered, self.unacknowledged) = (0, 0);
+        (self.unanswered, self.ignored, self.unacknowledged) = (0, 0, 0);
     }
 
     pub(super) const fn is_mute(&self) -> bool {
@@ -76,7 +84,7 @@ impl Link {
     }
 
     /// A neighbour that has `greeted` this mote is known to be real, and gets more benefit of the doubt.
-    pub(super) fn fault(&self, margin: f32, greeted: bool) -> Option<Evidence> {
+    pub(super) fn fault(&self, margin: f32, greeted: bool, is_shifting: bool) -> Option<Evidence> {
         if let Some(excess) = self.detour {
             let micros = u32::try_from(excess.as_nanos() / 1000).unwrap_or(u32::MAX);
             Some(Evidence::Detour { micros })
@@ -87,8 +95,10 @@ impl Link {
         {
             Some(Evidence::OneWay { margin: margin as i8, hails: self.unacknowledged })
         } else {
-            let needed = if greeted { 3 * FAILURES } else { FAILURES };
-            (self.unanswered >= needed).then_some(Evidence::Mute { hails: self.unanswered })
+            // Where motes move, a tunnel goes on acknowledging for those that have left its far end.
+            let is_mute = (self.ignored >= FAILURES && !greeted)
+                || (self.unanswered >= 4 * FAILURES && !is_shifting);
+            is_mute.then_some(Evidence::Mute { hails: self.unanswered })
         }
     }
 }
@@ -107,18 +117,18 @@ mod tests {
     fn a_neighbour_that_was_heard_once_and_then_died_is_no_one_way_link() {
         let mut link = Link::default();
         assert_eq!(sighting(&mut link, Echo::Unacknowledged), 2);
-        assert_eq!(link.fault(9.0, false), None);
+        assert_eq!(link.fault(9.0, false, false), None);
         sighting(&mut link, Echo::Unacknowledged);
-        assert_eq!(link.fault(9.0, false), Some(Evidence::OneWay { margin: 9, hails: 4 }));
-        assert_eq!([link.fault(1.0, false), link.fault(9.0, true)], [None, None]);
+        assert_eq!(link.fault(9.0, false, false), Some(Evidence::OneWay { margin: 9, hails: 4 }));
+        assert_eq!([link.fault(1.0, false, false), link.fault(9.0, true, false)], [None, None]);
     }
 
     #[test]
     fn a_late_answer_clears_a_mute_neighbour() {
         let mut link = Link::default();
-        assert_eq!(sighting(&mut link, Echo::Unanswered), 4);
-        assert_eq!(link.fault(0.0, false), Some(Evidence::Mute { hails: 4 }));
+        assert_eq!([(); 2].map(|()| sighting(&mut link, Echo::Unanswered)), [2, 2]);
+        assert_eq!(link.fault(0.0, false, false), Some(Evidence::Mute { hails: 4 }));
         link.answered();
-        assert_eq!(link.fault(0.0, false), None);
+        assert_eq!(link.fault(0.0, false, false), None);
     }
 }

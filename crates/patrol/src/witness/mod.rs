@@ -225,6 +225,7 @@ impl Witness {
         self.hailer.hear((self.last_heard, now), &mut office.mail, sender, message);
         if let Some(known) = office.census.get_mut(sender) {
             known.dealings.link.answered();
+            known.greeted |= matches!(message, Message::Held { is_starting: true, .. });
         }
     }
 
@@ -264,12 +265,16 @@ impl Witness {
     }
 
     /// A neighbour, other than `avoided`, that might get a letter to the base.
-    pub(crate) fn detour(now: Time, office: &mut Office, avoided: Address) -> Option<FirstHop> {
+    pub(crate) fn detour(
+        now: Time,
+        office: &mut Office,
+        avoided: Option<Address>,
+    ) -> Option<FirstHop> {
         let Office { census, isolation, mail, .. } = office;
         let is_fit = |it: &&Acquaintance| {
             it.greeted
                 && it.margin >= 1.0
-                && it.address != avoided
+                && Some(it.address) != avoided
                 && now >= it.dealings.client_until
                 && !isolation.covers(it.address)
         };
@@ -470,7 +475,7 @@ fn means(now: Time, system: &System, subject: &Acquaintance) -> Means {
 
 /// Where links are erratic, some are one-way by nature.
 fn link_fault(system: &System, known: &Acquaintance) -> Option<Evidence> {
-    let fault = known.dealings.link.fault(known.margin, known.greeted);
+    let fault = known.dealings.link.fault(known.margin, known.greeted, system.is_shifting());
     fault.filter(|it| !(system.is_erratic && matches!(it, Evidence::OneWay { .. })))
 }
 

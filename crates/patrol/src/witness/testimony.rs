@@ -14,7 +14,7 @@ use crate::system::System;
 const GAP: Span = Span::secs(20);
 /// What many motes find at once is told over this long, so that the verdict can spare most of them.
 const CROWD_SPREAD: Span = Span::secs(6);
-const TRIES: u8 = 4;
+const TRIES: u8 = 6;
 
 #[derive(Debug, Default)]
 pub(super) struct Testimony {
