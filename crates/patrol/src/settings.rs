@@ -99,9 +99,9 @@ impl<Id> IdsSettings<Id> {
         let is_told = self.detector == fusion::NAME && self.monitors == Monitors::Patrols;
         self.listen.get_or_insert(Share::new(match (overhearing, is_told) {
             (Overhearing::Free, _) | (Overhearing::PerFrame, false) => 1.0,
-            (Overhearing::PerFrame, true) => 0.01,
+            (Overhearing::PerFrame, true) => 0.002,
             (Overhearing::Waking, false) => 0.02,
-            (Overhearing::Waking, true) => 0.001,
+            (Overhearing::Waking, true) => 0.0005,
         }));
     }
 

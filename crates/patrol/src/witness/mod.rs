@@ -38,7 +38,7 @@ const WORTH_HAILING: i16 = 2;
 const NEWCOMER_MARGIN: f32 = 4.0;
 const WELL_HEARD: f32 = 3.0;
 const CLIENT_MEMORY: Span = Span::minutes(2);
-/// Between a mote's own audits of one neighbour. It doubles each time that one finds nothing.
+/// Between a mote's own audits. It doubles while they find nothing, for baits feed congestion.
 const AUDIT_GAP: Span = Span::secs(20);
 /// A greyhole that drops three in ten passes one such audit in seventeen.
 const CLEAN_READINGS: u8 = 8;
@@ -50,6 +50,9 @@ pub(crate) struct Witness {
     check: Option<SpotCheck>,
     check_at: Time,
     audits: Vec<Audit>,
+    /// It starts no audit on its own suspicion before this.
+    audit_at: Time,
+    fruitless_audits: u8,
     testimony: Testimony,
     /// The children to be told this mote's rank, and the rank that it last broadcast.
     uninformed: Vec<Address>,
@@ -76,8 +79,7 @@ pub(crate) struct Dealings {
     advertised: Option<Rank>,
     /// It routes through this mote, and would take a packet from it for a loop.
     client_until: Time,
-    audit_at: Time,
-    fruitless_audits: u8,
+
     testify_at: Time,
 }
 
@@ -88,6 +90,8 @@ impl Default for Witness {
             check: None,
             check_at: Time::ZERO,
             audits: Vec::new(),
+            audit_at: Time::ZERO,
+            fruitless_audits: 0,
             testimony: Testimony::default(),
             uninformed: Vec::new(),
             advertised: Rank::ROOT,
@@ -198,10 +202,10 @@ impl Witness {
             self.last_reading = *number;
         }
         let Some(known) = office.census.get_mut(relay) else { return false };
-        let Dealings { link, misgiving, audit_at, .. } = &known.dealings;
+        let Dealings { link, misgiving, .. } = &known.dealings;
         let is_hailing =
             link.wants_hail(now) && system.uses(Part::Hails) && self.hailer.queue(relay);
-        let is_wanted = now >= self.check_at || (misgiving.is_roused() && now >= *audit_at);
+        let is_wanted = now >= self.check_at || (misgiving.is_roused() && now >= self.audit_at);
         if !is_wanted || self.check.is_some() || !system.uses(Part::SpotChecks) {
             return is_hailing;
         }
@@ -238,9 +242,7 @@ impl Witness {
         subject: Address,
         destination: Address,
     ) {
-        if census.get(subject).is_some_and(|it| now >= it.dealings.audit_at)
-            && self.audits.iter().all(|it| it.subject != subject)
-        {
+        if now >= self.audit_at && self.audits.is_empty() {
             let terms = Terms { destination, clean: CLEAN_READINGS, needs_rank: false };
             self.audit(now, system, census, subject, terms);
         }
@@ -437,16 +439,13 @@ impl Witness {
     }
 
     fn conclude(&mut self, now: Time, system: &System, known: &mut Acquaintance, seen: Seen) {
-        let dealings = &mut known.dealings;
-        dealings.fruitless_audits = match seen {
-            Seen::Fault(_) => 0,
-            _ => (dealings.fruitless_audits + 1).min(5),
-        };
-        let doublings = dealings.fruitless_audits.saturating_sub(1);
-        dealings.audit_at = now + AUDIT_GAP * (system.pace << doublings);
+        let gap = AUDIT_GAP * (system.pace << self.fruitless_audits);
+        let is_habit = !matches!(seen, Seen::Fault(_)) && now < self.audit_at + gap * 8;
+        self.fruitless_audits = if is_habit { (self.fruitless_audits + 1).min(4) } else { 0 };
+        self.audit_at = now + AUDIT_GAP * (system.pace << self.fruitless_audits);
         match seen {
             Seen::Fault(evidence) => drop(self.testimony.note(now, known, evidence)),
-            Seen::Innocence => dealings.misgiving.blame_the_link(),
+            Seen::Innocence => known.dealings.misgiving.blame_the_link(),
             Seen::Nothing => {}
         }
         self.findings.push((known.address, seen));

@@ -13,8 +13,13 @@ const LONGEST_WAIT: Span = Span::millis(150);
 /// The share of drops that the test is tuned to find soonest.
 const GREY: f32 = 0.3;
 const LOSS: std::ops::RangeInclusive<f32> = 0.04..=0.5;
-/// The log-likelihood ratio that calls for an audit: two misses running, on a good link.
-const ALARM: f32 = 4.0;
+/// Checks alone teach no more loss than this, or a patient greyhole could teach its own.
+const MOST_LEARNED_LOSS: f32 = 0.15;
+const LEARNING_RATE: f32 = 1.0 / 32.0;
+/// A relay that sends this many other frames meanwhile has a queue, in which the reading may be.
+const BACKLOG: u8 = 2;
+/// The log-likelihood ratio that calls for an audit: three misses close together, on a good link.
+const ALARM: f32 = 3.9;
 
 /// One reading, on its way through the next hop.
 #[derive(Debug)]
@@ -24,6 +29,7 @@ pub(super) struct SpotCheck {
     reading: ReadingKey,
     began: Time,
     acknowledged: Option<Time>,
+    other_frames: u8,
     outcome: Option<Outcome>,
 }
 
@@ -31,7 +37,7 @@ pub(super) struct SpotCheck {
 pub(super) enum Outcome {
     Forwarded,
     Missed,
-    /// The relay never took it.
+    /// The relay never took it, or was too busy to tell.
     Void,
 }
 
@@ -50,12 +56,26 @@ impl SpotCheck {
         destination: Address,
         reading: ReadingKey,
     ) -> Self {
-        Self { relay, destination, reading, began: now, acknowledged: None, outcome: None }
+        Self {
+            relay,
+            destination,
+            reading,
+            began: now,
+            acknowledged: None,
+            other_frames: 0,
+            outcome: None,
+        }
     }
 
     pub(super) fn hear(&mut self, frame: &Frame) {
-        if frame.source == self.relay && reading_key(frame) == Some(self.reading) {
+        if frame.source != self.relay {
+        } else if reading_key(frame) == Some(self.reading) {
             self.outcome = Some(Outcome::Forwarded);
+        } else if self.acknowledged.is_some() && frame.packet.is_reading() {
+            self.other_frames = self.other_frames.saturating_add(1);
+            if self.other_frames >= BACKLOG {
+                self.outcome.get_or_insert(Outcome::Void);
+            }
         }
     }
 
@@ -97,9 +117,13 @@ impl Misgiving {
         match outcome {
             Outcome::Forwarded => {
                 self.sum = (self.sum + libm::logf(1.0 - GREY)).max(0.0);
-                self.loss = (self.loss * 0.995).max(*LOSS.start());
+                let rate = if self.loss > MOST_LEARNED_LOSS { 0.25 } else { 1.0 } * LEARNING_RATE;
+                self.loss = (self.loss * (1.0 - rate)).max(*LOSS.start());
             }
-            Outcome::Missed => self.sum += libm::logf(1.0 - GREY + GREY / self.loss),
+            Outcome::Missed => {
+                self.sum += libm::logf(1.0 - GREY + GREY / self.loss);
+                self.loss = self.loss.max((self.loss + LEARNING_RATE).min(MOST_LEARNED_LOSS));
+            }
             Outcome::Void => {}
         }
         let is_alarmed = self.sum >= ALARM;
@@ -109,8 +133,7 @@ impl Misgiving {
         is_alarmed
     }
 
-    /// Only an audit that clears the relay teaches that the link is lossy. If misses did, a patient
-    /// greyhole could teach it too.
+    /// An audit has cleared the relay.
     pub(super) fn blame_the_link(&mut self) {
         self.loss = (self.loss * 2.0).min(*LOSS.end());
     }
@@ -127,9 +150,9 @@ mod tests {
     #[test]
     fn a_link_that_has_proved_lossy_needs_more_misses() {
         let mut misgiving = Misgiving::default();
-        assert_eq!(misses_to_alarm(&mut misgiving), 2);
+        assert_eq!(misses_to_alarm(&mut misgiving), 3);
         (0..3).for_each(|_| misgiving.blame_the_link());
-        assert_eq!(misses_to_alarm(&mut misgiving), 9);
+        assert_eq!(misses_to_alarm(&mut misgiving), 15);
     }
 
     #[test]
