@@ -22,6 +22,7 @@ fn attacks_agents_and_deaths_cross_borders_without_a_trace() {
          field = {{ nodes = 60, degree = 10, sinks = 2 }}
          traffic.interval = '20s'
          mote = {{ hardware = 'airtime', battery = 0.08 }}
+         ids.listen = 1
          {}",
         all_attacks("start = '150s'")
     ));
@@ -42,6 +43,7 @@ fn a_tunnel_between_regions_that_no_radio_joins_is_exact() {
     let lab = Lab::at(
         &[(0.0, 0.0), (30.0, 0.0), (5000.0, 0.0), (5030.0, 0.0)],
         "duration = '10m'
+         ids.isolate = false
          [[attack]]
          kind = 'wormhole'
          nodes = [1, 2]

@@ -39,8 +39,11 @@ fn each_attack_is_caught() {
 }
 
 #[test]
-fn the_liar_is_believed() {
-    assert!(run("liar").get("detection.honest_accused") >= 5.0);
+fn the_liar_is_found_out() {
+    let run = run("liar");
+    let scores = ["honest_accused", "by_attack.liar.detected"]
+        .map(|key| run.get(&format!("detection.{key}")));
+    assert_eq!(scores, [0.0, 1.0]);
 }
 
 #[test]

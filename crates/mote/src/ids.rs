@@ -86,7 +86,7 @@ pub enum Message {
         subject: Address,
         evidence: Evidence,
     },
-    /// From the base to a patrol, for the agent there to judge.
+    /// From the base to a patrol, which is to test the subject for an agent to judge.
     Brief(Brief),
     /// Back to the base.
     Opinion(Opinion),
@@ -104,8 +104,6 @@ pub struct Brief {
     pub hearing: u16,
     pub subject: Address,
     pub voices: Vec<Voice>,
-    /// The patrol is to test the subject itself, if the voices do not settle the matter.
-    pub second_look: bool,
 }
 
 /// What one witness, or the base, has said.

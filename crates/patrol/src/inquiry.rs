@@ -40,8 +40,8 @@ impl Inquiries {
         if self.0.iter().all(|it| it.brief.hearing != brief.hearing) {
             self.0.retain(|it| it.brief.subject != brief.subject);
             self.0.truncate(MOST - 1);
-            let look = if brief.second_look { Look::Due } else { Look::Over(Seen::Nothing) };
-            self.0.insert(0, Inquiry { brief, look, lapses: now + PATIENCE * pace });
+
+            self.0.insert(0, Inquiry { brief, look: Look::Due, lapses: now + PATIENCE * pace });
         }
     }
 

@@ -438,7 +438,7 @@ impl Guard for Member {
             due = due.min(post.handle_timers(cx, &self.system, &mut self.office));
         }
         if let Some(base) = &mut self.base {
-            due = due.min(base.handle_timers(cx, &self.system, &mut self.office.mail));
+            due = due.min(base.handle_timers(cx, &self.system, &mut self.office));
         }
         due = due
             .min(self.bear_witness(cx))

@@ -1,7 +1,8 @@
-//! Takes each case from testimony to an agent, and from the agent's opinion to a verdict.
+//! Takes each case from testimony to a verdict.
 //!
-//! The base cannot judge, since agents hold the knowledge. But it seals no verdict that rests on the
-//! word of one mote that another could have checked.
+//! One agent stays with the base, and weighs what witnesses say. If that settles nothing, another is
+//! sent to a patrol beside the subject for a second look. No verdict is sealed on the word of one
+//! mote that another could have checked.
 
 use std::collections::BTreeMap;
 
@@ -10,8 +11,9 @@ use motewatch_mote::ids::{Brief, Message, Opinion, Role, Seen, Standing, Subject
 use motewatch_mote::{Evidence, GuardContext, IdsEvent};
 
 use super::Base;
-use super::docket::{Docket, Hearing, INSISTENT, Statement};
+use super::docket::{Docket, Hearing, Statement};
 use super::map::{GOOD_MARGIN, Place};
+use crate::detector::Blame;
 use crate::mail::{Mail, To};
 use crate::post::Office;
 use crate::settings::{Monitors, Part};
@@ -20,13 +22,11 @@ use crate::warrants::seal;
 
 /// Time for other witnesses of the same thing to be heard.
 const GATHERING: Span = Span::secs(1);
-const HEARSAY_WAIT: Span = Span::secs(8);
 const LOOK_WAIT: Span = Span::secs(45);
 /// Until an agent is free.
 const RECESS: Span = Span::secs(5);
 /// Neighbours that missed each other while the network was set up still share a neighbour.
 const DISTANT_HOPS: u8 = 3;
-const HEARINGS: u8 = 5;
 const LOOKS: u8 = 3;
 const TRIES: u8 = 4;
 /// How far a warrant goes beyond the motes that know its subject, where that may move away.
@@ -75,41 +75,41 @@ impl Base {
     ) {
         let (now, subject) = (cx.now, opinion.subject);
         let Some(case) = self.court.docket.cases.get_mut(&subject) else { return };
-        let is_awaited = |it: &mut Hearing| (it.number, it.patrol) == (opinion.hearing, patrol);
-        let Some(hearing) = case.hearing.take_if(is_awaited) else { return };
+        if case.hearing.take_if(|it| (it.number, it.patrol) == (opinion.hearing, patrol)).is_none()
+        {
+            return;
+        }
         self.court.schedule(subject, now);
-        let judge = self.map[patrol].address;
         match opinion.seen {
-            Seen::Fault(evidence) if hearing.second_look && !evidence.is_the_bases() => {
-                self.court.docket.enter(now, judge, subject, evidence);
+            Seen::Fault(evidence) if !evidence.is_the_bases() => {
+                self.court.docket.enter(now, self.map[patrol].address, subject, evidence);
             }
-            Seen::Innocence if hearing.second_look => {
+            Seen::Innocence => {
                 for (slanderer, cleared) in self.court.docket.clear(subject) {
                     self.open(now, system, system.base, slanderer, Evidence::Slander { cleared });
                 }
             }
             _ => {}
         }
-        let statements = self.court.docket.credible(now, subject);
-        if !system.is_enough(opinion.score) {
-        } else if opinion.blames_link {
-            for it in statements.iter().filter(|it| it.voice.evidence.is_of_a_link()) {
-                let caution = Message::Caution(subject, it.voice.evidence);
-                office.mail.insist(now, To::Mote(it.witness), caution, TRIES);
-            }
-            let case = self.court.docket.cases.entry(subject).or_default();
-            case.statements.retain(|it| !it.voice.evidence.is_of_a_link());
-        } else if self.is_borne_out(system, subject, &statements) {
-            self.sentence(cx, system, office, subject, &statements);
+        if system.is_enough(opinion.score) {
+            self.decide(cx, system, office, subject);
         }
     }
 
-    pub(super) fn hold_court(&mut self, now: Time, system: &System, mail: &mut Mail) -> Time {
+    pub(super) fn hold_court(
+        &mut self,
+        cx: &mut GuardContext,
+        system: &System,
+        office: &mut Office,
+    ) -> Time {
+        let now = cx.now;
         if self.court.next_due.is_some_and(|due| due <= now) {
             let cases = self.court.docket.cases.iter();
             let ripe = cases.filter(|(_, case)| case.due.is_some_and(|due| due <= now));
             for subject in ripe.map(|(&subject, _)| subject).collect::<Vec<_>>() {
-                self.proceed(now, system, mail, subject);
+                if !self.decide(cx, system, office, subject) {
+                    self.call_second_look(now, system, &mut office.mail, subject);
+                }
             }
             for (subject, (warrant, _)) in &self.court.sentences {
                 if let Some(place) = self.map.place_of(*subject) {
@@ -132,57 +132,73 @@ impl Base {
         subject: Address,
         evidence: Evidence,
     ) {
-        let case = self.court.docket.enter(now, witness, subject, evidence);
-        (case.hearings_left, case.looks_left) = (HEARINGS, LOOKS);
-        let (hearing, is_at_rest) = (case.hearing, case.due.is_none());
-        // A second look need not be waited for once the witnesses are enough.
-        let is_overtaken = hearing.is_some_and(|it| it.second_look)
-            && self.is_ripe(system, subject, &self.court.docket.credible(now, subject));
-        if is_at_rest || is_overtaken {
-            self.court.schedule(subject, now + GATHERING * system.pace);
-        }
+        self.court.docket.enter(now, witness, subject, evidence).looks_left = LOOKS;
+        self.court.schedule(subject, now + GATHERING * system.pace);
     }
 
-    /// Sends the case to an agent, or lets it rest until more is said.
-    fn proceed(&mut self, now: Time, system: &System, mail: &mut Mail, subject: Address) {
-        let statements = self.court.docket.credible(now, subject);
-        let case = &self.court.docket.cases[&subject];
-        let second_look = !(self.is_ripe(system, subject, &statements) && case.hearings_left > 0);
-        let patrol = match second_look {
-            _ if case.statements.is_empty() => None,
-            true if case.looks_left == 0 || !system.uses(Part::SecondLooks) => None,
-            true => self.inquirer(now, system, subject),
-            false => self.agent_at_hand(now, system, subject),
+    /// Has the base's own agent weigh the case, and acts on that. Returns whether it is settled.
+    fn decide(
+        &mut self,
+        cx: &mut GuardContext,
+        system: &System,
+        office: &mut Office,
+        subject: Address,
+    ) -> bool {
+        let Some(judge) = system.detector.as_judge().filter(|_| self.has_agents(system)) else {
+            return false;
         };
-        let wait = if second_look { LOOK_WAIT * system.pace } else { HEARSAY_WAIT } * system.pace;
-        let has_agent = patrol.is_some_and(|it| self.fetch_agent(now, system, mail, it, wait));
-        let witness = case_witness(&self.court.docket, subject);
-        let own = witness.and_then(|witness| self.own_evidence(system, witness, subject));
+        let statements = self.court.docket.credible(cx.now, subject);
+        let voices = self.voices(system, subject, &statements);
+        let finding = judge.weigh(&system.detector.knowledge(), &voices, system.needs_agreement());
+        match finding.blame {
+            _ if !system.flags(&finding) || statements.is_empty() => return false,
+            Blame::Nobody => return false,
+            Blame::Subject if system.sinks.contains(&subject) => return false,
+            Blame::Subject => self.sentence(cx, system, office, subject, &statements),
+            Blame::Link => {
+                for it in statements.iter().filter(|it| it.voice.evidence.is_of_a_link()) {
+                    let caution = Message::Caution(subject, it.voice.evidence);
+                    office.mail.insist(cx.now, To::Mote(it.witness), caution, TRIES);
+                }
+                self.court.docket.cases.remove(&subject);
+            }
+        }
+        true
+    }
+
+    /// Sends the case to a patrol, unless one has it, or lets it rest until more is said.
+    fn call_second_look(&mut self, now: Time, system: &System, mail: &mut Mail, subject: Address) {
+        let Some(case) = self.court.docket.cases.get_mut(&subject) else { return };
+        case.hearing = case.hearing.filter(|it| now < it.until);
+        case.due = case.hearing.map(|it| it.until);
+        if case.hearing.is_some() || case.looks_left == 0 || !system.uses(Part::SecondLooks) {
+            return;
+        }
+        case.looks_left -= 1;
+        let Some(patrol) = self.inquirer(now, system, subject) else { return };
+        let until = now + LOOK_WAIT * system.pace.pow(2);
+        if !self.fetch_agent(now, system, mail, patrol, until) {
+            return self.court.schedule(subject, now + RECESS * system.pace);
+        }
+        let mut voices = self.voices(system, subject, &self.court.docket.credible(now, subject));
         self.court.hearings = self.court.hearings.wrapping_add(1);
         let number = self.court.hearings;
         let case = self.court.docket.cases.entry(subject).or_default();
-        (case.hearing, case.due) = (None, None);
-        let left = if second_look { &mut case.looks_left } else { &mut case.hearings_left };
-        *left = left.saturating_sub(1);
-        let Some(patrol) = patrol.filter(|_| has_agent) else {
-            let may_improve = (patrol.is_some() || !second_look) && *left > 0;
-            case.due = may_improve.then(|| now + RECESS * system.pace);
-            return;
-        };
         case.tried.retain(|&it| it != patrol);
         case.tried.push(patrol);
-        (case.hearing, case.due) =
-            (Some(Hearing { number, patrol, second_look }), Some(now + wait));
-        // A discredited witness still tells the patrol what to look for, with no weight.
-        let hint = case.statements.first().filter(|_| statements.is_empty());
-        let voices = statements
-            .iter()
-            .map(|it| it.voice)
-            .chain(hint.map(|it| Voice { times: 0, ..it.voice }))
-            .chain(own.map(|evidence| Voice { evidence, times: 1 }));
-        let brief = Brief { hearing: number, subject, voices: voices.collect(), second_look };
-        let tries = if second_look { TRIES } else { 2 };
-        mail.insist(now, To::Mote(self.map[patrol].address), Message::Brief(brief), tries);
+        (case.hearing, case.due) = (Some(Hearing { number, patrol, until }), Some(until));
+        if voices.iter().all(|it| it.evidence.is_the_bases()) {
+            // A discredited witness still tells the patrol what to look for, with no weight.
+            voices.extend(case.statements.first().map(|it| Voice { times: 0, ..it.voice }));
+        }
+        let brief = Message::Brief(Brief { hearing: number, subject, voices });
+        mail.insist(now, To::Mote(self.map[patrol].address), brief, TRIES);
+    }
+
+    fn voices(&self, system: &System, subject: Address, statements: &[Statement]) -> Vec<Voice> {
+        let own = statements.iter().find_map(|it| self.own_evidence(system, it.witness, subject));
+        let own = own.map(|evidence| Voice { evidence, times: 1 });
+        statements.iter().map(|it| it.voice).chain(own).collect()
     }
 
     /// What the register and the map add to a witness's word.
@@ -202,26 +218,6 @@ impl Base {
         }
     }
 
-    /// Whether there is enough to go on without a second look.
-    fn is_ripe(&self, system: &System, subject: Address, statements: &[Statement]) -> bool {
-        let is_registered = self.map.place_of(subject).is_some();
-        let speaks_for_itself = |it: &Statement| match it.voice.evidence {
-            Evidence::Detour { .. } | Evidence::Slander { .. } => true,
-            Evidence::Newcomer { .. } => is_registered,
-            _ => it.voice.times >= INSISTENT || !system.needs_agreement(),
-        };
-        statements.len() >= 2 || statements.iter().any(speaks_for_itself)
-    }
-
-    /// Whether more than the agent's own patrol says that `subject` has done wrong.
-    fn is_borne_out(&self, system: &System, subject: Address, statements: &[Statement]) -> bool {
-        let is_registered = self.map.place_of(subject).is_some();
-        let of_conduct =
-            statements.iter().filter(|it| !it.voice.evidence.is_of_a_link() || !is_registered);
-        let of_conduct: Vec<_> = of_conduct.copied().collect();
-        !system.sinks.contains(&subject) && self.is_ripe(system, subject, &of_conduct)
-    }
-
     /// Whether `place` may hear the case of `subject`.
     fn is_impartial(&self, now: Time, system: &System, place: Place, subject: Address) -> bool {
         let site = &self.map[place];
@@ -231,6 +227,10 @@ impl Base {
             && !site.is_sink
             && site.address != subject
             && !self.court.docket.is_discredited(now, site.address, subject)
+    }
+
+    fn has_agents(&self, system: &System) -> bool {
+        system.settings.monitors == Monitors::All || self.dispatcher.has_agents()
     }
 
     fn has_agent(&self, system: &System, place: Place) -> bool {
@@ -267,26 +267,14 @@ impl Base {
         candidates.min_by_key(merit).map(|&(place, _)| place)
     }
 
-    /// The agent nearest to the base, or to a witness, that has not had the case lately.
-    fn agent_at_hand(&self, now: Time, system: &System, subject: Address) -> Option<Place> {
-        let tried = &self.court.docket.cases[&subject].tried;
-        let starts = [Some(system.base), case_witness(&self.court.docket, subject)];
-        let places = starts.into_iter().filter_map(|it| self.map.place_of(it?));
-        let hosts =
-            places.flat_map(|start| self.map.routes_from(start).map(|(place, _)| place)).filter(
-                |&it| self.has_agent(system, it) && self.is_impartial(now, system, it, subject),
-            );
-        hosts.take(tried.len() + 1).min_by_key(|host| tried.iter().position(|it| it == host))
-    }
-
-    /// Returns whether an agent is with `patrol`, or has been sent for, to stay for `span`.
+    /// Returns whether an agent is with `patrol`, or has been sent for, to stay until `until`.
     fn fetch_agent(
         &mut self,
         now: Time,
         system: &System,
         mail: &mut Mail,
         patrol: Place,
-        span: Span,
+        until: Time,
     ) -> bool {
         if !self.has_agent(system, patrol) {
             let Some((host, orders)) = self.dispatcher.summon(now, &self.map, patrol, system.pace)
@@ -295,7 +283,7 @@ impl Base {
             };
             mail.insist(now, To::Mote(self.map[host].address), orders, TRIES);
         }
-        self.dispatcher.retain(patrol, now + span);
+        self.dispatcher.retain(patrol, until);
         true
     }
 
@@ -347,14 +335,10 @@ impl Court {
 
     fn schedule(&mut self, subject: Address, at: Time) {
         if let Some(case) = self.docket.cases.get_mut(&subject) {
-            case.due = Some(at);
+            case.due = Some(case.due.map_or(at, |due| due.min(at)));
             self.next_due = Some(self.next_due.map_or(at, |due| due.min(at)));
         }
     }
-}
-
-fn case_witness(docket: &Docket, subject: Address) -> Option<Address> {
-    Some(docket.cases.get(&subject)?.statements.first()?.witness)
 }
 
 fn in_words(system: &System, Statement { witness, voice, .. }: &Statement) -> String {

@@ -132,6 +132,10 @@ impl Dispatcher {
         self.send(now, agent, (here, to), hops)
     }
 
+    pub(super) const fn has_agents(&self) -> bool {
+        !self.agents.is_empty()
+    }
+
     /// Whether an agent is with this patrol, or on its way there.
     pub(super) fn has_agent(&self, place: Place) -> bool {
         self.patrols.get(&place).is_some_and(|it| it.agent.is_some())

@@ -15,8 +15,7 @@ const REPUTATION: Span = Span::minutes(30);
 const BENEFIT_OF_DOUBT: Span = Span::secs(45);
 /// A letter that is sent again for a lost receipt is no new finding.
 const LEAST_REPEAT: Span = Span::secs(18);
-/// A witness whom nobody can check is believed once it has found the same this often.
-pub(crate) const INSISTENT: u8 = 3;
+
 /// The accusations, of different motes, that must be disproved to make a slanderer.
 pub(crate) const SLANDERS: u8 = 3;
 /// With the base's own, they fit a frame that has a long source route.
@@ -36,8 +35,7 @@ pub(super) struct Case {
     pub(super) hearing: Option<Hearing>,
     /// When it next needs attention, if it does.
     pub(super) due: Option<Time>,
-    /// How many more hearings there may be on hearsay, and with a second look, before more is said.
-    pub(super) hearings_left: u8,
+    /// How many more second looks there may be before more is said.
     pub(super) looks_left: u8,
     /// The patrols that have had it, the latest last.
     pub(super) tried: Vec<Place>,
@@ -54,7 +52,7 @@ pub(super) struct Statement {
 pub(super) struct Hearing {
     pub(super) number: u16,
     pub(super) patrol: Place,
-    pub(super) second_look: bool,
+    pub(super) until: Time,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use self::court::Court;
 use self::dispatch::{Dispatcher, Issue};
-pub(crate) use self::docket::{INSISTENT, SLANDERS};
+pub(crate) use self::docket::SLANDERS;
 use self::map::{Map, Place};
 use crate::agent::{Agent, ship};
 use crate::mail::{Mail, To};
@@ -123,8 +123,10 @@ impl Base {
         &mut self,
         cx: &mut GuardContext,
         system: &System,
-        mail: &mut Mail,
+        office: &mut Office,
     ) -> Time {
+        let court_due = self.hold_court(cx, system, office);
+        let mail = &mut office.mail;
         let dwell = system.dwell();
         if self.pending.take_if(|(due, _)| *due <= cx.now).is_some() {
             for issue in self.organise(cx.now, system, mail) {
@@ -149,7 +151,7 @@ impl Base {
             .map(|(due, _)| due)
             .into_iter()
             .chain(self.roll_call_at)
-            .fold(self.hold_court(cx.now, system, mail), Time::min)
+            .fold(court_due, Time::min)
     }
 
     /// Any letter shows that its sender is alive.

@@ -4,7 +4,7 @@ use motewatch_mote::Evidence;
 use motewatch_mote::ids::Voice;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{INSISTENT, SLANDERS};
+use crate::base::SLANDERS;
 use crate::detector::{Blame, Finding};
 
 /// The level of each kind of evidence at which one voice is convincing.
@@ -26,7 +26,8 @@ pub(super) const WEIGHTS: Weights = Weights {
     hails: 4,
     // Far less than a tunnel needs to receive one frame and send it again.
     detour_micros: 500,
-    insistence: INSISTENT,
+    // How often a witness whom nobody can check must find the same, to be believed.
+    insistence: 3,
     slanders: SLANDERS,
 };
 

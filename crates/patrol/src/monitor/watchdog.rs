@@ -65,6 +65,12 @@ impl Watchdog {
             }
         }
         self.pending.drain(..self.pending.len().min(missed.into()));
+        self.settle_overdue(at, patience);
+        held
+    }
+
+    /// The relay has just been heard, so what it has held for longer than `patience` it has dropped.
+    pub(crate) fn settle_overdue(&mut self, at: Time, patience: Span) {
         while let Some(&(accepted, _)) =
             self.pending.front().filter(|(since, _)| *since + patience <= at)
         {
@@ -73,7 +79,6 @@ impl Watchdog {
                 self.settle(true);
             }
         }
-        held
     }
 
     /// The relay has said that it has no route, which explains what it holds.

@@ -1,7 +1,8 @@
 //! A thorough test of one neighbour: the mote listens without pause, and hands it baits.
 //!
 //! A bait is a reading like any other, so an attacker cannot spare it. Hails show that no tunnel
-//! lies between the two, and make a relay that sends nothing else reveal its sequence number.
+//! lies between the two, and make a relay that sends nothing else reveal its sequence number. A
+//! prompt answer also shows that no bait is still in its queue.
 
 use motewatch_base::{Address, AodvMessage, Content, Frame, Rank, Route, Span, Time};
 use motewatch_mote::Evidence;
@@ -18,7 +19,7 @@ const MOST_BAITS: u8 = 48;
 /// Baits whose fate is open, at any one time.
 const MOST_OPEN: usize = 5;
 const MOST_HAILS_IN_VAIN: u8 = 6;
-/// What is worth testifying to.
+/// What is worth testifying to. Drops must also be an eighth of the readings.
 const DROPS: u8 = 3;
 const UNANSWERED: u8 = 12;
 const LOW_RANKS: u8 = 4;
@@ -33,6 +34,8 @@ pub(super) struct Audit {
     step_at: Time,
     /// No tunnel is thought to lie between the mote and the subject.
     is_linked: bool,
+    /// It can be made to answer hails.
+    answers: bool,
     hails_in_vain: u8,
     hail_at: Time,
     baits: u8,
@@ -61,6 +64,8 @@ pub(super) struct Means {
     /// The subject is an old neighbour that will not answer hails, which must not save it.
     pub(super) is_sulking: bool,
     pub(super) is_heard_well: bool,
+    /// A tunnel nearby may acknowledge for the subject, if that was once at its far end.
+    pub(super) doubts_acks: bool,
     pub(super) pace: u64,
 }
 
@@ -88,6 +93,7 @@ impl Audit {
             ends: now + if means.baits { LONGEST } else { LONGEST_UNBAITED } * means.pace.pow(2),
             step_at: now,
             is_linked: !means.hails,
+            answers: means.hails,
             hails_in_vain: 0,
             hail_at: now,
             baits: 0,
@@ -120,7 +126,8 @@ impl Audit {
         }
         let missed = previous.map_or(u8::MAX, |it| frame.sequence.wrapping_sub(it) - 1);
         let forwarded = reading_key(frame).filter(|_| frame.packet.origin != frame.source);
-        self.watchdog.sent(at, missed, forwarded, PATIENCE * pace);
+        let patience = if self.answers { Span::LIMIT } else { PATIENCE * pace };
+        self.watchdog.sent(at, missed, forwarded, patience);
     }
 
     /// The subject has acknowledged a reading of this mote's.
@@ -130,9 +137,12 @@ impl Audit {
         }
     }
 
-    pub(super) const fn hailed(&mut self, echo: Echo) {
+    pub(super) fn hailed(&mut self, now: Time, echo: Echo, pace: u64) {
         match echo {
-            Echo::Direct => (self.is_linked, self.hails_in_vain) = (true, 0),
+            Echo::Direct => {
+                (self.is_linked, self.hails_in_vain) = (true, 0);
+                self.watchdog.settle_overdue(now, PATIENCE * pace);
+            }
             _ => self.hails_in_vain = self.hails_in_vain.saturating_add(1),
         }
     }
@@ -140,6 +150,7 @@ impl Audit {
     pub(super) fn step(&mut self, now: Time, means: Means) -> Step {
         self.step_at = now + STEP * means.pace.pow(2);
         self.is_linked |= means.is_sulking;
+        self.answers = means.hails && !means.is_sulking;
         if let Some(seen) = self.outcome(now, means) {
             return Step { end: Some(seen), ..Step::default() };
         }
@@ -165,7 +176,8 @@ impl Audit {
         let accepted = self.watchdog.unanswered(now, PATIENCE * means.pace);
         let destination = self.terms.destination;
         let is_clean = dropped == 0 && watched >= self.terms.clean && self.watchdog.open().0 == 0;
-        if dropped >= DROPS {
+        let least = if means.doubts_acks { watched - watched / 4 } else { watched / 8 };
+        if dropped >= DROPS.max(least) && (means.is_heard_well || !means.doubts_acks) {
             Some(Seen::Fault(Evidence::Drops { watched, dropped, destination }))
         } else if accepted >= UNANSWERED && means.is_heard_well {
             Some(Seen::Fault(Evidence::Silence { accepted, destination }))

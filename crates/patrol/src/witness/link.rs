@@ -84,7 +84,9 @@ impl Link {
     }
 
     /// A neighbour that has `greeted` this mote is known to be real, and gets more benefit of the doubt.
-    pub(super) fn fault(&self, margin: f32, greeted: bool, is_shifting: bool) -> Option<Evidence> {
+    /// Hails out of the blue prove nothing where the network `is_fickle`: among sleeping radios, which
+    /// are easily jammed, and moving motes, for which a tunnel goes on acknowledging.
+    pub(super) fn fault(&self, margin: f32, greeted: bool, is_fickle: bool) -> Option<Evidence> {
         if let Some(excess) = self.detour {
             let micros = u32::try_from(excess.as_nanos() / 1000).unwrap_or(u32::MAX);
             Some(Evidence::Detour { micros })
@@ -95,9 +97,8 @@ impl Link {
         {
             Some(Evidence::OneWay { margin: margin as i8, hails: self.unacknowledged })
         } else {
-            // Where motes move, a tunnel goes on acknowledging for those that have left its far end.
             let is_mute = (self.ignored >= FAILURES && !greeted)
-                || (self.unanswered >= 4 * FAILURES && !is_shifting);
+                || (self.unanswered >= 4 * FAILURES && !is_fickle && !self.is_direct);
             is_mute.then_some(Evidence::Mute { hails: self.unanswered })
         }
     }

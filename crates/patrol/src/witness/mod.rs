@@ -377,14 +377,14 @@ impl Witness {
         };
         match (fault, self.audits.iter().position(|it| it.subject == neighbour)) {
             (Some(Evidence::Newcomer { .. }), Some(index)) if known.unregistered == 0 => {
-                self.audits[index].hailed(echo);
+                self.audits[index].hailed(now, echo, system.pace);
             }
             (Some(evidence), Some(index)) => {
                 self.audits.remove(index);
                 self.conclude(now, system, known, Seen::Fault(evidence));
             }
             (Some(evidence), None) => drop(self.testimony.note(now, known, evidence)),
-            (None, Some(index)) => self.audits[index].hailed(echo),
+            (None, Some(index)) => self.audits[index].hailed(now, echo, system.pace),
             (None, None) => {}
         }
     }
@@ -413,6 +413,7 @@ impl Witness {
             if cx.now >= audit.due() {
                 let mut means = means(cx.now, system, known);
                 means.is_sulking &= !office.isolation.wary;
+                means.doubts_acks = office.isolation.wary && system.is_mobile;
                 let step = audit.step(cx.now, means);
                 if let Some(seen) = step.end {
                     self.conclude(cx.now, system, known, seen);
@@ -468,14 +469,20 @@ fn means(now: Time, system: &System, subject: &Acquaintance) -> Means {
         hails: system.uses(Part::Hails),
         is_sulking: link.is_mute() && subject.greeted && !system.is_shifting(),
         is_heard_well: subject.margin >= WELL_HEARD,
+        doubts_acks: false,
         pace: system.pace,
     }
 }
 
-/// Where links are erratic, some are one-way by nature.
+/// Where links are erratic, some are one-way by nature. Where motes move, a tunnel replays those that
+/// it takes for near, and so does not acknowledge for.
 fn link_fault(system: &System, known: &Acquaintance) -> Option<Evidence> {
-    let fault = known.dealings.link.fault(known.margin, known.greeted, system.is_shifting());
-    fault.filter(|it| !(system.is_erratic && matches!(it, Evidence::OneWay { .. })))
+    let fault = known.dealings.link.fault(
+        known.margin,
+        known.greeted,
+        system.is_shifting() || system.pace > 1,
+    );
+    fault.filter(|it| !(system.is_shifting() && matches!(it, Evidence::OneWay { .. })))
 }
 
 const fn first_hop(neighbour: &Acquaintance) -> FirstHop {

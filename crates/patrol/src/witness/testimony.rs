@@ -14,6 +14,9 @@ use crate::system::System;
 const GAP: Span = Span::secs(20);
 /// What many motes find at once is told over this long, so that the verdict can spare most of them.
 const CROWD_SPREAD: Span = Span::secs(6);
+/// Of a mote's neighbourhood, about this many tell of a broadcast that all have heard. If all did,
+/// they would jam the way to the base.
+const SPOKESMEN: f64 = 2.0;
 const TRIES: u8 = 6;
 
 #[derive(Debug, Default)]
@@ -46,10 +49,13 @@ impl Testimony {
             if office.isolation.outcast || office.isolation.covers(subject) {
                 continue;
             }
-            if is_wary && cuts(evidence) {
+            let is_sure = !system.is_shifting() || matches!(evidence, Evidence::Detour { .. });
+            if is_wary && cuts(evidence) && is_sure {
                 office.sever(cx, system, subject, evidence);
                 continue;
             }
+            let share = SPOKESMEN
+                / office.census.iter().filter(|it| it.margin >= 0.0).count().max(1) as f64;
             let Some(known) = office.census.get_mut(subject) else { continue };
             let next = match evidence {
                 Evidence::Detour { .. } => &mut self.detour_at,
@@ -57,6 +63,11 @@ impl Testimony {
             };
             if cx.now >= *next {
                 *next = cx.now + GAP * system.pace;
+                if matches!(evidence, Evidence::FalseRoot | Evidence::Flood { .. })
+                    && !office.mail.random.chance(share.min(1.0))
+                {
+                    continue;
+                }
                 let is_common = !matches!(
                     evidence,
                     Evidence::Drops { .. } | Evidence::Silence { .. } | Evidence::LowRank { .. }
