@@ -145,5 +145,9 @@ pub(crate) fn on_one_thread<T>(with_io: bool, task: impl Future<Output = T>) -> 
         builder.enable_io();
     }
     // By default the runtime would look for I/O after every 61 wakes of a mote.
-    Ok(builder.event_interval(4096).build()?.block_on(task))
+    let runtime = builder.event_interval(4096).build()?;
+    let output = runtime.block_on(task);
+    // A worker that is dismissed does not wait for a world that is still being built.
+    runtime.shutdown_background();
+    Ok(output)
 }

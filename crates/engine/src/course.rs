@@ -10,8 +10,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::actors::Troupe;
+use crate::controls::Controls;
 use crate::error::Error;
-use crate::pace::{Metronome, Pace};
+use crate::pace::Metronome;
 use crate::protocol::WorkerReport;
 use crate::region::Region;
 use crate::world::World;
@@ -51,7 +52,7 @@ pub(crate) trait Company {
 pub(crate) async fn run(
     world: &World,
     mut region: Box<Region>,
-    pace: Option<Pace>,
+    controls: Controls,
     company: &mut impl Company,
 ) -> Result<WorkerReport, Error> {
     let mut troupe = Troupe::spawn(world, &region).await;
@@ -64,7 +65,7 @@ pub(crate) async fn run(
     let mut settled = Vec::new();
     // The clocks start when the slowest region is ready.
     company.least(()).await?;
-    let metronome = Metronome::start(pace);
+    let metronome = Metronome::start(controls.pace);
     let (mut regular, mut lag) = (now, Duration::ZERO);
     let mut report_due = Instant::now() + REPORT_PERIOD;
     loop {
@@ -88,12 +89,13 @@ pub(crate) async fn run(
             region.read_gauges(now);
         }
         lag = metronome.wait_for(now).await;
-        let mut interim = None;
-        if company.least(Instant::now() >= report_due).await? {
+        let (going_on, mut interim) = (controls.go_on(), None);
+        if company.least(going_on.is_err() || Instant::now() >= report_due).await? {
             interim = Some(report(&mut region, now, lag, &settled, company));
             report_due = Instant::now() + REPORT_PERIOD.max(REPORT_PERIOD_PER_RADIO * radios);
         }
         company.checkpoint(now, region.take_batch(), interim).await?;
+        going_on?;
     }
     region = troupe.wind_up(region, now).await?;
     if world.shutter.is_some() {

@@ -1,6 +1,7 @@
-//! Why a run fails.
+//! Why a run fails. Each message includes its cause, since it may be passed on as text.
 
 use std::io;
+use std::time::Duration;
 
 use motewatch_base::RadioId;
 use serde::{Deserialize, Serialize};
@@ -9,11 +10,19 @@ use serde::{Deserialize, Serialize};
 pub enum Error {
     #[error(transparent)]
     Panic(#[from] ActorPanic),
-    #[error("worker {index} failed: {cause}")]
-    Worker { index: usize, cause: String },
-    #[error("lost the link to {peer}")]
-    Link { peer: String, source: motewatch_transport::Error },
-    #[error("cannot set up the links between workers")]
+    #[error("stopped by {0}")]
+    Stopped(&'static str),
+    #[error("{worker} failed: {cause}")]
+    Worker { worker: String, cause: String },
+    #[error("lost the link to {peer}: {cause}")]
+    Link { peer: String, cause: motewatch_transport::Error },
+    #[error("the coordinator has dismissed this worker: {0}")]
+    Dismissed(String),
+    #[error("only {joined} of {wanted} workers joined within {waited:?}")]
+    Absent { joined: usize, wanted: usize, waited: Duration },
+    #[error("found no coordinator at {address} within {waited:?}: {cause}")]
+    NoCoordinator { address: String, waited: Duration, cause: String },
+    #[error(transparent)]
     Transport(#[from] motewatch_transport::Error),
     #[error("cannot start the run")]
     Start(#[from] io::Error),

@@ -1,9 +1,10 @@
 //! Runs a network in virtual time: an actor per mote, a region per process.
 //!
-//! [`run_alone`] keeps the whole field in this process. [`coordinate`] starts a process per region,
-//! each of which calls [`serve`]. The results are the same either way.
+//! [`run_alone`] keeps the whole field in this process. [`coordinate`] gives each region to a
+//! process, here or on another host, which calls [`serve`]. The results are the same either way.
 
 mod actors;
+mod controls;
 mod coordinator;
 mod course;
 mod error;
@@ -16,7 +17,8 @@ mod switchboard;
 mod worker;
 mod world;
 
-pub use coordinator::coordinate;
+pub use controls::Controls;
+pub use coordinator::{Crew, coordinate};
 pub use error::{ActorPanic, Error};
 pub use pace::Pace;
 pub use protocol::{Invitation, WorkerReport};

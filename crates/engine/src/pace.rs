@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 /// A paced run has a checkpoint at least this often by the wall clock.
 const STEP_SECONDS: f64 = 0.2;
 
+/// Waking this late from a sleep is still on time.
+const JITTER: Duration = Duration::from_millis(20);
+
 /// Simulated seconds a second.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pace(f64);
@@ -43,15 +46,14 @@ impl Metronome {
         self.pace.map_or(Time::NEVER, |pace| now + Span::secs(1).scaled(pace.0 * STEP_SECONDS))
     }
 
-    /// Waits until `now` is due, and returns how long it was overdue. A run that has fallen behind
+    /// Waits until `now` is due, and returns how long it is overdue. A run that has fallen behind
     /// goes at full speed until it has caught up.
     pub(crate) async fn wait_for(&self, now: Time) -> Duration {
         let Some(Pace(factor)) = self.pace else { return Duration::ZERO };
         let due = self.started + Duration::from_secs_f64(now.as_secs() / factor);
-        let lag = due.elapsed();
-        if lag.is_zero() {
+        if Instant::now() < due {
             tokio::time::sleep_until(due.into()).await;
         }
-        lag
+        Some(due.elapsed()).filter(|lag| *lag > JITTER).unwrap_or_default()
     }
 }

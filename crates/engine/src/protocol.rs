@@ -4,35 +4,73 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use motewatch_base::Time;
-use motewatch_radio::{Consumption, RadioTotals};
+use motewatch_radio::{Consumption, MAX_REGIONS, RadioTotals};
 use motewatch_record::Batch;
 use motewatch_transport::{Credentials, Statistics};
 use serde::{Deserialize, Serialize};
 
-use crate::error::ActorPanic;
+use crate::error::{ActorPanic, Error};
 use crate::pace::Pace;
 
-/// What a worker needs to join a run. It holds a private key, so it travels by standard input.
+/// How long a process that is leaving waits for its last word to be answered.
+pub(crate) const FAREWELL: Duration = Duration::from_millis(500);
+
+/// What a worker needs to join a run. It holds a private key, so a local one's travels by standard
+/// input.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Invitation {
-    pub(crate) coordinator: SocketAddr,
+    pub(crate) coordinator: String,
     pub(crate) credentials: Credentials,
-    pub(crate) index: usize,
+    pub(crate) patience: Duration,
+    pub(crate) bind: Option<SocketAddr>,
+    /// Its region, if the coordinator started it. Others get theirs in the order that they join.
+    pub(crate) index: Option<usize>,
+}
+
+impl Invitation {
+    /// To look for `coordinator`, a host and a port, for as long as `patience`, from the address
+    /// `bind` or else from a free port.
+    pub const fn new(
+        coordinator: String,
+        credentials: Credentials,
+        patience: Duration,
+        bind: Option<SocketAddr>,
+    ) -> Self {
+        Self { coordinator, credentials, patience, bind, index: None }
+    }
+}
+
+pub(crate) fn worker_name(index: usize, address: SocketAddr) -> String {
+    format!("worker {index} at {address}")
 }
 
 /// A worker's first message to the coordinator, and to each worker that it connects to.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Hello {
-    pub(crate) index: usize,
+    pub(crate) index: Option<usize>,
 }
 
-/// The coordinator's only message.
+/// From the coordinator to a worker.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Order<Plan> {
+    Begin(Assignment<Plan>),
+    /// With the cause, unless the run is complete.
+    Leave(Option<String>),
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Assignment<Plan> {
+    pub(crate) index: usize,
     /// Every worker, by region.
     pub(crate) workers: Vec<SocketAddr>,
     pub(crate) pace: Option<Pace>,
     pub(crate) plan: Plan,
+}
+
+impl<Plan> Assignment<Plan> {
+    pub(crate) const fn is_sound(&self) -> bool {
+        self.index < self.workers.len() && self.workers.len() <= MAX_REGIONS
+    }
 }
 
 /// From each worker to each other, once a window.
@@ -54,6 +92,15 @@ pub(crate) enum Progress {
 pub(crate) enum Failure {
     Panic(ActorPanic),
     Other(String),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Panic(panic) => Self::Panic(panic),
+            error => Self::Other(error.to_string()),
+        }
+    }
 }
 
 /// One region's share of a run so far.

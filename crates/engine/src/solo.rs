@@ -5,21 +5,22 @@ use motewatch_record::Batch;
 use motewatch_transport::Statistics;
 
 use crate::actors::{Troupe, on_one_thread};
+use crate::controls::Controls;
 use crate::course::{self, Company};
 use crate::error::Error;
-use crate::pace::Pace;
 use crate::protocol::WorkerReport;
 use crate::region::Region;
 use crate::world::{Checkpoint, World};
 
-/// Runs `world` to its end in this process, calling `observe` at each checkpoint.
+/// Runs `world` to its end in this process, calling `observe` at each checkpoint. If it is
+/// stopped, the last of those has a report.
 pub fn run_alone(
     world: &World,
-    pace: Option<Pace>,
+    controls: Controls,
     observe: impl FnMut(Checkpoint),
 ) -> Result<WorkerReport, Error> {
     let region = Box::new(Region::new(world, 0, 1));
-    on_one_thread(false, course::run(world, region, pace, &mut Alone(observe)))?
+    on_one_thread(false, course::run(world, region, controls, &mut Alone(observe)))?
 }
 
 struct Alone<F>(F);

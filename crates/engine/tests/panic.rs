@@ -41,7 +41,8 @@ fn a_panicking_actor_fails_the_run_with_its_id() {
         build_node: std::sync::Arc::new(move |id, _| Box::new(Fragile(breaks(id)))),
     };
     let mut reached = Time::ZERO;
-    let Err(Error::Panic(panic)) = run_alone(&world, None, |checkpoint| reached = checkpoint.now)
+    let Err(Error::Panic(panic)) =
+        run_alone(&world, Default::default(), |checkpoint| reached = checkpoint.now)
     else {
         panic!("the run went on");
     };

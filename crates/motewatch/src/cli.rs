@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 use motewatch_engine::Pace;
-use motewatch_radio::MAX_REGIONS;
 use motewatch_record::Format;
 
 /// A testbed for intrusion detection in wireless sensor networks.
@@ -34,9 +33,13 @@ pub(crate) enum Command {
         /// The one to print
         name: Option<String>,
     },
-    /// Run one region of a run that `run --workers` coordinates
-    #[command(hide = true)]
-    Worker,
+    /// Join a run on another host or in another container, and simulate one of its regions
+    Worker(crate::worker::WorkerOptions),
+    /// Make the credentials that a coordinator and the workers that join it share
+    Credentials {
+        /// The file to create, which only you can read
+        file: PathBuf,
+    },
 }
 
 #[derive(Debug, Args)]
@@ -50,9 +53,8 @@ pub(crate) struct RunOptions {
     /// Use this seed in place of the scenario's
     #[arg(long, value_name = "N", value_parser = value_parser!(i64).range(0..))]
     pub(crate) seed: Option<i64>,
-    /// Cut the field into N regions, each in a process of its own. The results are the same
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..=MAX_REGIONS as i64))]
-    pub(crate) workers: u8,
+    #[command(flatten)]
+    pub(crate) crew: crate::crew::CrewOptions,
     #[command(flatten)]
     pub(crate) overrides: Overrides,
     /// Also write capture.pcapng: every frame sent, for Wireshark
@@ -65,7 +67,7 @@ pub(crate) struct RunOptions {
     #[arg(long, value_name = "FACTOR")]
     pub(crate) pace: Option<Pace>,
     /// Serve the run over HTTP, with Prometheus metrics at /metrics. A port alone is on 127.0.0.1
-    #[arg(long, value_name = "ADDR", value_parser = crate::listen::parse_address)]
+    #[arg(long, value_name = "ADDR", value_parser = crate::address::local)]
     pub(crate) listen: Option<SocketAddr>,
     /// Overwrite the results that the folder holds
     #[arg(long)]

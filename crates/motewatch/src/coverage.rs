@@ -47,7 +47,7 @@ pub(crate) fn coverage(program: &Motewatch, plan: &Plan) -> Result<Coverage> {
     let (mut scorekeeper, mut relays) = (Scorekeeper::new(assembly.roster()), BTreeSet::new());
     let report = motewatch_engine::run_alone(
         &assembly.into_world(true),
-        None,
+        Default::default(),
         |Checkpoint { now, batches, .. }| {
             let transmissions = batches.iter().flat_map(|batch| &batch.transmissions);
             relays.extend(transmissions.filter(|it| is_relayed(it)).map(|it| it.sender));

@@ -86,7 +86,12 @@ impl Folder {
     /// Gives a whole draft its name, or says why it could not be written.
     pub(crate) fn publish(&self, name: &str, written: io::Result<Draft>) -> Result<()> {
         let path = self.0.join(name);
-        let attempt = || io::Result::Ok(written?.into_inner()?.persist(&path)?);
+        let attempt = || {
+            let draft = written?.into_inner()?;
+            // Some file systems, such as NFS, say only now that they are full.
+            draft.as_file().sync_data()?;
+            io::Result::Ok(draft.persist(&path)?)
+        };
         attempt().map(drop).with_context(|| format!("cannot write `{}`", path.display()))
     }
 

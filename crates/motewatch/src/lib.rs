@@ -3,25 +3,32 @@
 //! This crate is the command line. It joins the others: a scenario becomes a plan, the plan a
 //! network of motes for the engine, and the engine's records a folder of results.
 
+mod address;
 mod assembly;
 mod built_in;
 mod capture;
 mod check;
 mod cli;
 mod coverage;
+mod credentials;
+mod crew;
 mod dataset;
 mod folder;
+mod keeper;
 mod learning;
 mod listen;
+mod private;
 mod progress;
 mod report;
 mod run;
+mod signals;
 mod standing;
 mod sweep;
+mod worker;
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Parser;
 use motewatch_attack::AttackKind;
 use motewatch_patrol::DetectorKind;
@@ -62,7 +69,8 @@ impl Motewatch {
             Command::Train(options) => learning::train(&options),
             Command::Evaluate(options) => learning::evaluate(&options),
             Command::List { name } => built_in::list(name.as_deref()),
-            Command::Worker => self.work(),
+            Command::Worker(options) => worker::work(self, options),
+            Command::Credentials { file } => credentials::create(&file),
         };
         let Err(error) = outcome else { return ExitCode::SUCCESS };
         if let Some(error) = error.downcast_ref::<motewatch_scenario::Error>() {
@@ -81,17 +89,5 @@ impl Motewatch {
             eprintln!("warning: {warning}");
         }
         Ok(scenario)
-    }
-
-    fn work(self) -> Result<()> {
-        let invitation = serde_json::from_reader(std::io::stdin().lock()).context(
-            "a worker is started by `motewatch run --workers N`, which sends it its invitation",
-        )?;
-        let build = move |(plan, capturing, for_dataset)| {
-            assembly::Assembly::new(&self, plan, for_dataset)
-                .map(|assembly| assembly.into_world(capturing))
-                .map_err(|error| error.to_string())
-        };
-        Ok(motewatch_engine::serve(invitation, build)?)
     }
 }

@@ -1,26 +1,25 @@
 //! `motewatch run`.
 
 use std::io::Write;
-use std::process::Command;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow};
-use motewatch_engine::{Checkpoint, WorkerReport};
+use anyhow::{Result, anyhow};
+use motewatch_engine::Checkpoint;
 use motewatch_patrol::DETECTOR_FAILED;
-use motewatch_record::{Results, Scorekeeper, write_nodes, write_verdicts};
+use motewatch_record::{Roster, Scorekeeper};
 use motewatch_scenario::Scenario;
-use serde_json::json;
 
 use crate::assembly::Assembly;
 use crate::capture::{CAPTURE, CaptureFile};
 use crate::cli::RunOptions;
 use crate::dataset::{DATASET_FILES, DatasetFile};
 use crate::folder::Folder;
+use crate::keeper::Keeper;
 use crate::listen::{Metrics, Server};
 use crate::progress::Progress;
 use crate::standing::Standing;
-use crate::{Motewatch, report};
+use crate::{Motewatch, crew, report};
 
 pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
     let started = Instant::now();
@@ -58,39 +57,48 @@ pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
         .dataset
         .map(|format| DatasetFile::create(&folder, format, &assembly))
         .transpose()?;
-    let standing = simulate(assembly, options, &metrics, capture.as_mut(), dataset.as_mut())?;
-    let Standing { results, workers } = &*standing;
+    let mut keeper = Keeper::new(&folder, files, started, options);
+    let (standing, outcome) =
+        simulate(assembly, options, &metrics, &mut keeper, capture.as_mut(), dataset.as_mut());
+    let Some(standing) = standing else { return outcome };
+    let summary = &standing.results.summary;
 
-    folder.discard(CAPTURE)?;
-    DATASET_FILES.iter().try_for_each(|name| folder.discard(name))?;
-    folder.write_json("run.json", &circumstances(started, results, workers))?;
-    for (name, bytes) in &files {
-        folder.write(name, |out| out.write_all(bytes))?;
+    let keep = || {
+        keeper.write(&standing, outcome.as_ref().err().map(|error| format!("{error:#}")))?;
+        // Neither one's failure may cost the other.
+        let captured = capture.map(|capture| capture.publish(&folder)).transpose();
+        dataset.map(|dataset| dataset.publish(&folder, summary)).transpose()?;
+        captured.map(drop)
+    };
+    let (kept, path) = (keep(), folder.path().display());
+    if let Err(error) = outcome {
+        match kept {
+            Ok(()) => eprintln!(
+                "The results of the first {} s are in {path}, marked as incomplete",
+                summary.simulated_s
+            ),
+            Err(also) => eprintln!("warning: {also:#}"),
+        }
+        return Err(error);
     }
-    folder.write("nodes.csv", |out| write_nodes(&results.nodes, out))?;
-    folder.write("verdicts.csv", |out| write_verdicts(&results.verdicts, out))?;
-    folder.write("curves.csv", |out| results.curves.write(out))?;
-    folder.write_json("summary.json", &results.summary)?;
-    // Neither one's failure may cost the other.
-    let captured = capture.map(|capture| capture.publish(&folder)).transpose();
-    dataset.map(|dataset| dataset.publish(&folder, &results.summary)).transpose()?;
-    captured?;
+    kept?;
     let mut out = std::io::stdout().lock();
-    report::print(&results.summary, &mut out)?;
-    Ok(writeln!(out, "\nResults are in {}", folder.path().display())?)
+    report::print(summary, &mut out)?;
+    Ok(writeln!(out, "\nResults are in {path}")?)
 }
 
+/// Returns how the run last stood, which is its end unless it failed.
 fn simulate(
     assembly: Assembly,
     options: &RunOptions,
     metrics: &Metrics,
+    keeper: &mut Keeper,
     mut capture: Option<&mut CaptureFile>,
     mut dataset: Option<&mut DatasetFile>,
-) -> Result<Arc<Standing>> {
-    let workers = usize::from(options.workers);
-    let (capturing, for_dataset) = (capture.is_some(), dataset.is_some());
+) -> (Option<Arc<Standing>>, Result<()>) {
     let mut progress = Progress::new(assembly.plan.duration);
     let mut scorekeeper = Scorekeeper::new(assembly.roster());
+    let mut latest = None;
     let observe = |Checkpoint { now, batches, reports }| {
         if let Some(capture) = &mut capture {
             capture.absorb(&batches);
@@ -102,78 +110,30 @@ fn simulate(
         progress.reach(now);
         if let Some(reports) = reports {
             progress.lag(reports.iter().map(|report| report.lag).max().unwrap_or_default());
-            metrics.show(Arc::new(Standing::new(&scorekeeper, reports, false)));
+            let standing = latest.insert(Arc::new(Standing::new(&scorekeeper, reports, false)));
+            metrics.show(standing.clone());
+            if let Err(error) = keeper.offer(standing) {
+                progress.say(&format!("warning: {error:#}; the run will try again at its end"));
+            }
         }
     };
-    let outcome = if workers == 1 {
-        motewatch_engine::run_alone(&assembly.into_world(capturing), options.pace, observe)
-            .map(|report| vec![report])
-    } else {
-        let program =
-            std::env::current_exe().context("cannot find this program, to start workers")?;
-        let launch = || {
-            let mut command = Command::new(&program);
-            command.arg("worker");
-            command
-        };
-        motewatch_engine::coordinate(
-            &(&assembly.plan, capturing, for_dataset),
-            workers,
-            options.pace,
-            launch,
-            observe,
-        )
-    };
-    let reports = outcome.map_err(|error| match error {
-        motewatch_engine::Error::Panic(panic) if panic.message.starts_with(DETECTOR_FAILED) => {
-            anyhow!("{} (on {})", panic.message, scorekeeper.roster().describe(panic.radio))
+    match crew::simulate(assembly, options, observe) {
+        Ok(reports) => {
+            let standing = Arc::new(Standing::new(&scorekeeper, reports, true));
+            metrics.show(standing.clone());
+            (Some(standing), Ok(()))
         }
-        motewatch_engine::Error::Panic(panic) => {
-            anyhow!(
-                "the actor of {} panicked: {}",
-                scorekeeper.roster().describe(panic.radio),
-                panic.message
-            )
-        }
-        error => error.into(),
-    })?;
-    let standing = Arc::new(Standing::new(&scorekeeper, reports, true));
-    metrics.show(standing.clone());
-    Ok(standing)
+        Err(error) => (latest, Err(name_the_mote(error, scorekeeper.roster()))),
+    }
 }
 
-/// `run.json`: what may differ between two runs of one scenario and seed.
-fn circumstances(
-    started: Instant,
-    results: &Results,
-    workers: &[WorkerReport],
-) -> serde_json::Value {
-    let mut region_of = vec![0; workers.iter().map(|worker| worker.radios.len()).sum()];
-    for (region, worker) in workers.iter().enumerate() {
-        worker.radios.iter().for_each(|(radio, _)| region_of[radio.id.index()] = region);
+/// The engine knows radios only by their numbers.
+fn name_the_mote(error: anyhow::Error, roster: &Roster) -> anyhow::Error {
+    let Some(motewatch_engine::Error::Panic(panic)) = error.downcast_ref() else { return error };
+    let (mote, message) = (roster.describe(panic.radio), &panic.message);
+    if message.starts_with(DETECTOR_FAILED) {
+        anyhow!("{message} (on {mote})")
+    } else {
+        anyhow!("the actor of {mote} panicked: {message}")
     }
-    let crossings = results
-        .migrations
-        .iter()
-        .filter(|((from, to), _)| region_of[from.index()] != region_of[to.index()]);
-    let others = workers.iter().filter(|worker| worker.process != std::process::id());
-    let own_cpu_s = cpu_time::ProcessTime::now().as_duration().as_secs_f64();
-    let describe = |worker: &WorkerReport| {
-        json!({
-            "pid": worker.process,
-            "radios": worker.radios.len(),
-            "cpu_s": worker.cpu_s,
-            "rounds": worker.rounds,
-            "quic_bytes_sent": worker.links.iter().map(|link| link.bytes_sent).sum::<u64>(),
-        })
-    };
-    json!({
-        "format": 1,
-        "version": env!("CARGO_PKG_VERSION"),
-        "command": std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>(),
-        "wall_s": started.elapsed().as_secs_f64(),
-        "cpu_s": own_cpu_s + others.map(|worker| worker.cpu_s).sum::<f64>(),
-        "migrations_between_workers": crossings.map(|(_, count)| count).sum::<u64>(),
-        "workers": workers.iter().map(describe).collect::<Vec<_>>(),
-    })
 }

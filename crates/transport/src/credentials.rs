@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use pem::Pem;
 use rcgen::{
     BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa,
     KeyPair, KeyUsagePurpose,
@@ -9,7 +10,7 @@ use rcgen::{
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, tls};
 
 /// The name in every certificate. Belonging to the run is all that a peer has to prove, so
 /// credentials are good on any host.
@@ -65,7 +66,28 @@ pub struct Credentials {
     key: Vec<u8>,
 }
 
+/// The blocks of a credentials file, in order: certificate, key, the authority's certificate.
+const LABELS: [&str; 3] = ["CERTIFICATE", "PRIVATE KEY", "CERTIFICATE"];
+
 impl Credentials {
+    /// The text of a credentials file, which holds the private key.
+    pub fn to_pem(&self) -> String {
+        let parts = LABELS.into_iter().zip([&self.certificate, &self.key, &self.authority]);
+        let blocks: Vec<_> = parts.map(|(label, der)| Pem::new(label, der.clone())).collect();
+        pem::encode_many(&blocks)
+    }
+
+    /// Reads what [`to_pem`](Self::to_pem) wrote. An error quotes none of it.
+    pub fn from_pem(text: &[u8]) -> Result<Self, Error> {
+        let blocks = pem::parse_many(text).ok().filter(|it| it.iter().map(Pem::tag).eq(LABELS));
+        let blocks: [Pem; 3] = blocks.and_then(|it| it.try_into().ok()).ok_or_else(|| {
+            Error::credentials("expected a certificate, its key and its authority's certificate")
+        })?;
+        let [certificate, key, authority] = blocks.map(Pem::into_contents);
+        let credentials = Self { authority, certificate, key };
+        tls::server(&credentials).map(|_| credentials)
+    }
+
     pub(crate) fn authority(&self) -> CertificateDer<'_> {
         self.authority.as_slice().into()
     }

@@ -14,12 +14,16 @@ use crate::{Credentials, Error, Link, credentials::PEER_NAME, handshake, tls, tu
 /// Draining takes three probe timeouts, which a busy peer can stretch to seconds.
 const CLOSE_GRACE: Duration = Duration::from_millis(100);
 
+/// Handshakes included. A run needs one for each process; this bounds what strangers can cost it.
+const MOST_CONNECTIONS: usize = 1024;
+const WAITING_CALLERS: usize = 64;
+
 /// One UDP socket that links this process to others with credentials from the same authority.
 #[derive(Debug)]
 pub struct Endpoint {
     quic: quinn::Endpoint,
     local_addr: SocketAddr,
-    admitted: Mutex<mpsc::UnboundedReceiver<Link>>,
+    callers: Mutex<mpsc::Receiver<Result<Link, Error>>>,
     listener: JoinHandle<()>,
 }
 
@@ -39,9 +43,9 @@ impl Endpoint {
             quinn::Endpoint::new(EndpointConfig::default(), Some(server), socket, runtime)
                 .map_err(failed)?;
         quic.set_default_client_config(client);
-        let (admit, admitted) = mpsc::unbounded_channel();
+        let (admit, callers) = mpsc::channel(WAITING_CALLERS);
         let listener = tokio::spawn(listen(quic.clone(), admit));
-        Ok(Self { quic, local_addr, admitted: Mutex::new(admitted), listener })
+        Ok(Self { quic, local_addr, callers: Mutex::new(callers), listener })
     }
 
     /// The address bound, with its actual port.
@@ -56,17 +60,22 @@ impl Endpoint {
         let failed = |reason| Error::Connect { addr, reason };
         let connecting =
             self.quic.connect(addr, PEER_NAME).map_err(|error| failed(error.to_string()))?;
-        handshake::call(connecting).await.map_err(|error| match error {
-            Error::Broken(reason) => failed(reason),
-            other => failed(other.to_string()),
-        })
+        handshake::call(connecting).await.map_err(|error| failed(error.reason()))
     }
 
     /// Waits for the next peer that passes the handshake. Cancel-safe.
-    ///
-    /// A peer that fails it is logged as a `tracing` warning, and the wait goes on.
     pub async fn accept(&self) -> Result<Link, Error> {
-        self.admitted.lock().await.recv().await.ok_or(Error::NotListening)
+        loop {
+            match self.next_caller().await {
+                Err(Error::Refused { .. }) => {}
+                other => return other,
+            }
+        }
+    }
+
+    /// Like [`accept`](Self::accept), but a peer that fails the handshake is [`Error::Refused`].
+    pub async fn next_caller(&self) -> Result<Link, Error> {
+        self.callers.lock().await.recv().await.unwrap_or(Err(Error::NotListening))
     }
 
     /// Closes every link, and waits briefly for the peers to be told.
@@ -87,15 +96,22 @@ impl Drop for Endpoint {
 }
 
 /// Gives each handshake a task of its own, so that none can hold up another.
-async fn listen(quic: quinn::Endpoint, admit: mpsc::UnboundedSender<Link>) {
+async fn listen(quic: quinn::Endpoint, admit: mpsc::Sender<Result<Link, Error>>) {
     while let Some(incoming) = quic.accept().await {
+        if quic.open_connections() >= MOST_CONNECTIONS {
+            incoming.ignore();
+            continue;
+        }
         let admit = admit.clone();
         tokio::spawn(async move {
             let peer = incoming.remote_address();
             match handshake::answer(incoming).await {
                 // If the endpoint is gone, the link is dropped, which closes it.
-                Ok(link) => drop(admit.send(link)),
-                Err(error) => tracing::warn!("refused a connection from {peer}: {error}"),
+                Ok(link) => drop(admit.send(Ok(link)).await),
+                // Refusals that nobody reads must not pile up.
+                Err(error) => {
+                    drop(admit.try_send(Err(Error::Refused { peer, reason: error.reason() })))
+                }
             }
         });
     }

@@ -2,9 +2,9 @@
 
 use std::{io, net::SocketAddr};
 
-use quinn::{ConnectionError, ReadError, WriteError};
+use quinn::{ConnectionError, ReadError, TransportErrorCode, WriteError};
 
-use crate::IDLE_TIMEOUT;
+use crate::{IDLE_TIMEOUT, tls::PROTOCOL};
 
 /// A failure to set up or use a link. Each message includes its cause.
 #[derive(Debug, thiserror::Error)]
@@ -19,6 +19,9 @@ pub enum Error {
     /// The peer did not answer, or one side refused the other.
     #[error("cannot connect to {addr}: {reason}")]
     Connect { addr: SocketAddr, reason: String },
+    /// A caller failed the handshake. The endpoint goes on listening.
+    #[error("refused a connection from {peer}: {reason}")]
+    Refused { peer: SocketAddr, reason: String },
     /// The endpoint's socket failed.
     #[error("the endpoint has stopped listening")]
     NotListening,
@@ -47,13 +50,40 @@ impl Error {
         Self::Credentials(cause.to_string())
     }
 
+    /// Why a handshake failed.
+    pub(crate) fn reason(self) -> String {
+        match self {
+            Self::Broken(reason) => reason,
+            other => other.to_string(),
+        }
+    }
+
     pub(crate) fn from_connection(error: ConnectionError) -> Self {
         match error {
             ConnectionError::ApplicationClosed(_) => Self::Closed,
             ConnectionError::TimedOut => Self::TimedOut,
             ConnectionError::LocallyClosed => Self::Broken("its endpoint was closed".into()),
+            ConnectionError::TransportError(ref cause) => Self::explained(cause.code, &error),
+            ConnectionError::ConnectionClosed(ref close) => {
+                Self::explained(close.error_code, &error)
+            }
             other => Self::Broken(other.to_string()),
         }
+    }
+
+    /// Puts a TLS alert in the user's terms, whichever side raised it.
+    fn explained(code: TransportErrorCode, error: &ConnectionError) -> Self {
+        use rustls::AlertDescription as Alert;
+        let is = |alert: Alert| code == TransportErrorCode::crypto(alert.into());
+        Self::Broken(if is(Alert::NoApplicationProtocol) {
+            format!("the other side does not speak {PROTOCOL}")
+        } else if is(Alert::CertificateRequired) {
+            "the caller has no certificate".into()
+        } else if is(Alert::UnknownCA) || is(Alert::DecryptError) {
+            "the two sides have different credentials".into()
+        } else {
+            error.to_string()
+        })
     }
 
     pub(crate) fn from_read(error: ReadError) -> Self {

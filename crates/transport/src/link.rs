@@ -40,7 +40,10 @@ impl Link {
 
     /// The address of the peer's endpoint, as seen from here.
     pub fn peer_addr(&self) -> SocketAddr {
-        self.connection.remote_address()
+        // A socket for both families shows an IPv4 peer under an IPv6 address.
+        let mut address = self.connection.remote_address();
+        address.set_ip(address.ip().to_canonical());
+        address
     }
 
     /// Limits messages, sent or received, to `bytes`, or to [`MAX_MESSAGE_BYTES`] if that is less.

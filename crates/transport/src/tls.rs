@@ -15,7 +15,7 @@ use crate::{Credentials, Error, tuning};
 
 /// The ALPN name. Messages and models may change with any release, and a run is exact only if all
 /// its processes agree on them, so the protocol's version is the package's.
-const PROTOCOL: &str = concat!("motewatch/", env!("CARGO_PKG_VERSION"));
+pub(crate) const PROTOCOL: &str = concat!("motewatch/", env!("CARGO_PKG_VERSION"));
 
 pub(crate) fn server(credentials: &Credentials) -> Result<quinn::ServerConfig, Error> {
     let verifier = WebPkiClientVerifier::builder_with_provider(roots(credentials)?, provider())
@@ -101,7 +101,11 @@ mod tests {
     }
 
     /// Dials with a member's settings as changed by `spoil`.
-    async fn assert_refused(alert: AlertDescription, spoil: impl FnOnce(&mut ClientConfig)) {
+    async fn assert_refused(
+        alert: AlertDescription,
+        reason: &str,
+        spoil: impl FnOnce(&mut ClientConfig),
+    ) {
         let authority = Authority::new().unwrap();
         let listener = Endpoint::bind(loopback(), &authority.issue().unwrap()).unwrap();
         let mut tls = client_tls(&authority.issue().unwrap()).unwrap();
@@ -112,6 +116,8 @@ mod tests {
         };
         let ConnectionError::ConnectionClosed(close) = ending else { panic!("{ending:?}") };
         assert_eq!(close.error_code, TransportErrorCode::crypto(alert.into()), "{close}");
+        let refusal = listener.next_caller().await.unwrap_err().to_string();
+        assert!(refusal.starts_with("refused") && refusal.contains(reason), "{refusal}");
         assert_next_accepted_is_a_member(&listener, &authority).await;
     }
 
@@ -122,7 +128,7 @@ mod tests {
             .unwrap()
             .with_root_certificates(RootCertStore::empty())
             .with_no_client_auth();
-        assert_refused(AlertDescription::CertificateRequired, |tls| {
+        assert_refused(AlertDescription::CertificateRequired, "no certificate", |tls| {
             tls.client_auth_cert_resolver = anonymous.client_auth_cert_resolver;
         })
         .await;
@@ -132,7 +138,7 @@ mod tests {
     async fn a_peer_with_another_authoritys_certificate_is_refused() {
         let foreign = Authority::new().unwrap().issue().unwrap();
         let identity = CertifiedKey::from_der(foreign.chain(), foreign.key(), &provider());
-        assert_refused(AlertDescription::DecryptError, |tls| {
+        assert_refused(AlertDescription::DecryptError, "different credentials", |tls| {
             tls.client_auth_cert_resolver = Arc::new(SingleCertAndKey::from(identity.unwrap()));
         })
         .await;
@@ -140,9 +146,13 @@ mod tests {
 
     #[tokio::test]
     async fn a_peer_with_another_protocol_version_is_refused() {
-        assert_refused(AlertDescription::NoApplicationProtocol, |tls| {
-            tls.alpn_protocols = vec![b"motewatch/0.0.0".into()];
-        })
+        assert_refused(
+            AlertDescription::NoApplicationProtocol,
+            "does not speak motewatch/",
+            |tls| {
+                tls.alpn_protocols = vec![b"motewatch/0.0.0".into()];
+            },
+        )
         .await;
     }
 

@@ -184,7 +184,7 @@ async fn an_endpoint_of_another_run_is_not_trusted() {
     let ([caller], [stranger]) = (members(), members());
     let error = caller.connect(stranger.local_addr()).await.unwrap_err();
     assert!(matches!(error, Error::Connect { .. }), "{error:?}");
-    assert!(error.to_string().contains("invalid peer certificate"), "{error}");
+    assert!(error.to_string().contains("different credentials"), "{error}");
 }
 
 #[tokio::test]

@@ -3,7 +3,7 @@
 
 mod metrics;
 
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
 use axum::Router;
@@ -36,14 +36,4 @@ impl Server {
     pub(crate) fn url(&self) -> String {
         format!("http://{}", self.address)
     }
-}
-
-/// Reads `HOST:PORT`. A port alone is on loopback.
-pub(crate) fn parse_address(text: &str) -> Result<SocketAddr, String> {
-    if let Ok(port) = text.strip_prefix(':').unwrap_or(text).parse() {
-        return Ok(SocketAddr::from(([127, 0, 0, 1], port)));
-    }
-    let advice = "give a port, as in 9464, or an address and a port, as in 0.0.0.0:9464";
-    let found = text.to_socket_addrs().map_err(|error| format!("{error}; {advice}"))?;
-    found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| advice.into())
 }

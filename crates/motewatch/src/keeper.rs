@@ -1,0 +1,109 @@
+//! Keeps a run's results on disk as it goes, so that even a killed run leaves some.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use motewatch_engine::WorkerReport;
+use motewatch_record::{write_nodes, write_verdicts};
+use serde_json::json;
+
+use crate::capture::CAPTURE;
+use crate::cli::RunOptions;
+use crate::dataset::DATASET_FILES;
+use crate::folder::Folder;
+use crate::standing::Standing;
+
+const SUMMARY: &str = "summary.json";
+const INTERIM_PERIOD: Duration = Duration::from_secs(2);
+
+pub(crate) struct Keeper<'a> {
+    folder: &'a Folder,
+    /// The resolved scenario's files, until they are written.
+    inputs: Option<Vec<(String, Vec<u8>)>>,
+    started: Instant,
+    /// Whether this process is the one worker.
+    is_alone: bool,
+    /// When interim results are next written, if they are.
+    due: Option<Instant>,
+}
+
+impl<'a> Keeper<'a> {
+    pub(crate) fn new(
+        folder: &'a Folder,
+        inputs: Vec<(String, Vec<u8>)>,
+        started: Instant,
+        options: &RunOptions,
+    ) -> Self {
+        // A sweep has no use for part of a run.
+        let due = (!options.tethered).then_some(started);
+        Self { folder, inputs: Some(inputs), started, is_alone: options.crew.is_alone(), due }
+    }
+
+    /// Writes `standing` if it is time to. After one failure it leaves the folder until the end,
+    /// by when there may be room again.
+    pub(crate) fn offer(&mut self, standing: &Standing) -> Result<()> {
+        if self.due.take_if(|due| *due <= Instant::now()).is_some() {
+            self.write(standing, None)?;
+            self.due = Some(Instant::now() + INTERIM_PERIOD);
+        }
+        Ok(())
+    }
+
+    /// The summary goes first and comes last, so it never vouches for files that are not its own.
+    pub(crate) fn write(&mut self, standing: &Standing, error: Option<String>) -> Result<()> {
+        let (folder, results) = (self.folder, &standing.results);
+        folder.write_json("run.json", &self.circumstances(standing, error))?;
+        if let Some(inputs) = &self.inputs {
+            [SUMMARY, CAPTURE]
+                .iter()
+                .chain(&DATASET_FILES)
+                .try_for_each(|it| folder.discard(it))?;
+            for (name, bytes) in inputs {
+                folder.write(name, |out| out.write_all(bytes))?;
+            }
+            self.inputs = None;
+        }
+        folder.write("nodes.csv", |out| write_nodes(&results.nodes, out))?;
+        folder.write("verdicts.csv", |out| write_verdicts(&results.verdicts, out))?;
+        folder.write("curves.csv", |out| results.curves.write(out))?;
+        folder.write_json(SUMMARY, &results.summary)
+    }
+
+    /// `run.json`: what may differ between two runs of one scenario and seed.
+    fn circumstances(
+        &self,
+        Standing { results, workers }: &Standing,
+        error: Option<String>,
+    ) -> serde_json::Value {
+        let mut region_of = vec![0; workers.iter().map(|worker| worker.radios.len()).sum()];
+        for (region, worker) in workers.iter().enumerate() {
+            worker.radios.iter().for_each(|(radio, _)| region_of[radio.id.index()] = region);
+        }
+        let crossings = results
+            .migrations
+            .iter()
+            .filter(|((from, to), _)| region_of[from.index()] != region_of[to.index()]);
+        let others = workers.iter().filter(|_| !self.is_alone);
+        let own_cpu_s = cpu_time::ProcessTime::now().as_duration().as_secs_f64();
+        let describe = |worker: &WorkerReport| {
+            json!({
+                "pid": worker.process,
+                "radios": worker.radios.len(),
+                "cpu_s": worker.cpu_s,
+                "rounds": worker.rounds,
+                "quic_bytes_sent": worker.links.iter().map(|link| link.bytes_sent).sum::<u64>(),
+                "quic_packets_lost": worker.links.iter().map(|link| link.packets_lost).sum::<u64>(),
+            })
+        };
+        json!({
+            "format": 1,
+            "version": env!("CARGO_PKG_VERSION"),
+            "command": std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>(),
+            "error": error,
+            "wall_s": self.started.elapsed().as_secs_f64(),
+            "cpu_s": own_cpu_s + others.map(|worker| worker.cpu_s).sum::<f64>(),
+            "migrations_between_workers": crossings.map(|(_, count)| count).sum::<u64>(),
+            "workers": workers.iter().map(describe).collect::<Vec<_>>(),
+        })
+    }
+}

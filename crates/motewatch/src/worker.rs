@@ -1,0 +1,62 @@
+//! `motewatch worker`.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use axum::Router;
+use clap::Args;
+use motewatch_engine::{Controls, Invitation};
+
+use crate::address;
+use crate::assembly::Assembly;
+use crate::crew::{self, Job};
+use crate::listen::Server;
+use crate::{Motewatch, credentials};
+
+#[derive(Debug, Args)]
+pub(crate) struct WorkerOptions {
+    /// The host and UDP port of a `motewatch run --accept`
+    #[arg(value_name = "HOST:PORT", value_parser = address::remote, required_unless_present = "invited")]
+    coordinator: Option<String>,
+    /// The file from `motewatch credentials` that the coordinator has too
+    #[arg(long, value_name = "FILE", required_unless_present = "invited")]
+    credentials: Option<PathBuf>,
+    /// How long to wait for a coordinator that has not started
+    #[arg(long, value_name = "TIME", default_value = crew::PATIENCE, value_parser = humantime::parse_duration)]
+    wait: Duration,
+    /// The UDP address at which other workers call this one [default: a free port, on loopback if
+    /// the coordinator is there]
+    #[arg(long, value_name = "ADDR", value_parser = address::local)]
+    bind: Option<SocketAddr>,
+    /// Answer health checks over HTTP, at /healthz. A port alone is on 127.0.0.1
+    #[arg(long, value_name = "ADDR", value_parser = address::local)]
+    listen: Option<SocketAddr>,
+    /// Read all that from standard input, as the workers that `run` starts do
+    #[arg(long, hide = true, conflicts_with_all = ["coordinator", "credentials"])]
+    invited: bool,
+}
+
+pub(crate) fn work(program: Motewatch, options: WorkerOptions) -> Result<()> {
+    let (invitation, controls) = match options.coordinator.zip(options.credentials) {
+        Some((coordinator, path)) => {
+            let credentials = credentials::read(&path)?;
+            let invitation = Invitation::new(coordinator, credentials, options.wait, options.bind);
+            (invitation, crew::attended()?)
+        }
+        None => {
+            let invitation = serde_json::from_reader(std::io::stdin().lock());
+            (invitation.context("cannot read the invitation")?, Controls::default())
+        }
+    };
+    let _server = options.listen.map(|it| Server::start(it, Router::new())).transpose()?;
+    let build = move |Job { plan, capturing, for_dataset }| {
+        Assembly::new(&program, plan, for_dataset)
+            .map(|assembly| assembly.into_world(capturing))
+            .map_err(|error| format!("{error:#}"))
+    };
+    motewatch_engine::serve(invitation, controls, build)?;
+    (controls.say)("The run is complete");
+    Ok(())
+}

@@ -1,0 +1,174 @@
+//! Workers that join by themselves. Each has a folder of its own, with nothing but credentials.
+
+use std::fs;
+use std::net::UdpSocket;
+
+use crate::service::{Process, WATCHED, assert_exact, await_interim_results};
+use crate::support::Lab;
+
+const ENDLESS: &str = "--set duration=9h --pace 100";
+
+/// Makes credentials, and starts a coordinator that writes to `joint`. Returns its address too.
+pub(crate) fn coordinator(lab: &Lab, options: &str) -> (Process, String) {
+    assert_eq!(lab.call("credentials key.pem").status, Some(0));
+    let arguments = "run scenario.toml --out joint --accept 0 --credentials key.pem";
+    let run = Process::start(lab, &format!("{arguments} {options}"));
+    let address = run.said("Waiting for workers on ");
+    (run, address)
+}
+
+/// Starts a worker in a new folder within the lab's.
+pub(crate) fn worker(lab: &Lab, options: &str) -> Process {
+    let host = tempfile::tempdir_in(lab.path("")).unwrap().keep();
+    fs::copy(lab.path("key.pem"), host.join("key.pem")).unwrap();
+    let mut command = lab.command(&format!("worker --credentials key.pem {options}"));
+    Process::spawn(lab, command.current_dir(host))
+}
+
+/// A coordinator and its two workers, by region, once there are results.
+#[cfg(unix)]
+fn under_way(lab: &Lab, options: &str) -> (Process, [Process; 2]) {
+    let (run, address) = coordinator(lab, &format!("--workers 2 {options}"));
+    let workers = [0, 1].map(|index| {
+        let worker = worker(lab, &address);
+        run.said(&format!("Joined by worker {index}"));
+        worker
+    });
+    await_interim_results(lab, "joint");
+    (run, workers)
+}
+
+/// A port of ours on which nothing answers.
+fn silent() -> (UdpSocket, String) {
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let address = socket.local_addr().unwrap().to_string();
+    (socket, address)
+}
+
+#[test]
+fn workers_that_start_first_wait_and_are_sent_the_layout() {
+    let lab = Lab::line(9, "duration = '3m'");
+    lab.call("credentials key.pem");
+    let (socket, address) = silent();
+    let workers = [(); 3].map(|()| worker(&lab, &address));
+    socket.recv(&mut [0; 2048]).unwrap();
+    drop(socket);
+    let arguments = format!("--workers 3 --accept {address} --credentials key.pem --out joint");
+    let mut run = Process::start(&lab, &format!("run scenario.toml {arguments}"));
+    run.ends(0, "3 of 3");
+    let key = fs::read_to_string(lab.path("key.pem")).unwrap();
+    let key = key.lines().skip_while(|line| !line.contains("PRIVATE")).nth(2).unwrap();
+    for mut worker in workers {
+        worker.ends(0, "The run is complete");
+        assert!(!worker.log().contains(key));
+    }
+    assert!(!run.log().contains(key));
+    assert_exact(&lab, "joint");
+}
+
+#[test]
+fn strangers_and_spare_workers_are_turned_away_and_the_run_goes_on() {
+    let (lab, elsewhere) = (Lab::new(WATCHED), Lab::new(""));
+    elsewhere.call("credentials key.pem");
+    let (mut run, address) = coordinator(&lab, "--pace 75");
+    assert!(address.starts_with("127.0.0.1:"));
+    worker(&elsewhere, &address).ends(1, "different credentials");
+    run.said("warning: refused a connection from 127.0.0.1:");
+    let mut member = worker(&lab, &address);
+    await_interim_results(&lab, "joint");
+    silent().0.send_to(&[0xff; 1200], &address).unwrap();
+    worker(&elsewhere, &address).ends(1, "different credentials");
+    worker(&lab, &address).ends(1, "has all its workers");
+    member.ends(0, "The run is complete");
+    run.ends(0, "");
+    assert_exact(&lab, "joint");
+}
+
+#[test]
+fn nobody_waits_for_ever() {
+    let lab = Lab::new(WATCHED);
+    let (mut run, address) = coordinator(&lab, "--workers 2 --wait 4s");
+    let mut early = worker(&lab, &address);
+    let (_socket, nowhere) = silent();
+    worker(&lab, &format!("{nowhere} --wait 1s")).ends(1, "found no coordinator");
+    run.ends(1, "only 1 of 2 workers joined within 4s");
+    early.ends(1, "only 1 of 2 workers joined");
+}
+
+#[test]
+fn credentials_are_private_and_never_overwritten() {
+    let lab = Lab::new(WATCHED);
+    let made = lab.call("credentials key.pem");
+    let key = fs::read_to_string(lab.path("key.pem")).unwrap();
+    assert!(made.status == Some(0) && !made.stdout.contains("BEGIN"));
+    assert_eq!(lab.call("credentials key.pem").status, Some(2));
+    assert_eq!(fs::read_to_string(lab.path("key.pem")).unwrap(), key);
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        assert_eq!(fs::metadata(lab.path("key.pem")).unwrap().permissions().mode() & 0o777, 0o600);
+        fs::set_permissions(lab.path("key.pem"), fs::Permissions::from_mode(0o644)).unwrap();
+        let (_socket, nowhere) = silent();
+        worker(&lab, &format!("{nowhere} --wait 0s")).ends(1, "other users can read the key");
+    }
+    lab.write("short.pem", &key[..key.len() / 2]);
+    for (arguments, words) in [
+        ("worker 127.0.0.1:7700 --credentials short.pem", "cannot read `short.pem`"),
+        ("run scenario.toml --accept 0 --credentials absent.pem", "cannot read `absent.pem`"),
+        ("run scenario.toml --accept 0", "--credentials"),
+        ("worker localhost --credentials key.pem", "a host and a port"),
+    ] {
+        let reply = lab.call(arguments);
+        assert!(reply.status == Some(2) && reply.stderr.contains(words), "{}", reply.stderr);
+    }
+}
+
+#[cfg(unix)]
+mod faults {
+    use super::*;
+    use crate::service::{assert_true_so_far, in_time, signal};
+
+    #[test]
+    fn a_stopped_worker_tells_everyone_why() {
+        let lab = Lab::new(WATCHED);
+        let (mut run, [mut first, mut second]) = under_way(&lab, ENDLESS);
+        signal("TERM", second.id());
+        second.ends(1, "error: stopped by SIGTERM");
+        run.ends(1, "failed: stopped by SIGTERM");
+        first.ends(1, "worker 1 at 127.0.0.1:");
+        assert_true_so_far(&lab, "joint");
+    }
+
+    #[test]
+    fn a_stopped_coordinator_tells_everyone_why() {
+        let lab = Lab::new(WATCHED);
+        let (mut run, workers) = under_way(&lab, ENDLESS);
+        signal("INT", run.id());
+        run.ends(1, "error: stopped by Ctrl-C");
+        workers.into_iter().for_each(|mut worker| worker.ends(1, "stopped by Ctrl-C"));
+        assert_true_so_far(&lab, "joint");
+    }
+
+    #[test]
+    fn a_killed_worker_is_named_by_all_the_rest() {
+        let lab = Lab::new(WATCHED);
+        let (mut run, [first, mut second]) = under_way(&lab, ENDLESS);
+        in_time(|| {
+            drop(first);
+            run.ends(1, "lost the link to worker 0");
+            second.ends(1, "lost the link to worker 0");
+        });
+        assert_true_so_far(&lab, "joint");
+    }
+
+    #[test]
+    fn a_pause_changes_nothing() {
+        let lab = Lab::new(WATCHED);
+        let (mut run, workers) = under_way(&lab, "--pace 100");
+        signal("STOP", workers[0].id());
+        std::thread::sleep(std::time::Duration::from_secs(4));
+        signal("CONT", workers[0].id());
+        run.ends(0, "cannot keep up");
+        assert_exact(&lab, "joint");
+    }
+}
