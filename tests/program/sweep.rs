@@ -13,15 +13,15 @@ pub(crate) const SMALL: &str =
 pub(crate) const GRID: &str =
     "sweep scenario.toml --vary ids.detector=none,fusion --vary attack.0.count=1,2";
 
-/// The tables, figures and study file in a sweep's folder.
+/// The tables, figures, report and study file in a sweep's folder.
 pub(crate) fn published(folder: &Path) -> BTreeMap<String, String> {
     let names = fs::read_dir(folder).unwrap().map(|it| it.unwrap().file_name());
     let files: BTreeMap<_, _> = names
         .map(|name| name.into_string().unwrap())
-        .filter(|name| [".csv", ".svg", ".toml"].iter().any(|end| name.ends_with(end)))
+        .filter(|name| [".csv", ".html", ".svg", ".toml"].iter().any(|end| name.ends_with(end)))
         .map(|name| (name.clone(), fs::read_to_string(folder.join(name)).unwrap()))
         .collect();
-    assert_eq!(files.len(), 10, "{:?}", files.keys());
+    assert_eq!(files.len(), 11, "{:?}", files.keys());
     files
 }
 

@@ -81,6 +81,8 @@ pub struct FirstHop {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum IdsEvent {
     Appointed(Role),
+    /// The base has put each of these motes in the cluster of the head beside it.
+    Clustered(Vec<(Address, Address)>),
     /// This mote has entered `Subject` in its isolation table.
     Verdict(Subject),
     /// Why, from whoever made the verdict.

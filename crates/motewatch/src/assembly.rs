@@ -10,7 +10,7 @@ use motewatch_engine::World;
 use motewatch_mote::{Backhaul, Blueprint, Compromise, Fitting, Mote, Node, Protocol, pace};
 use motewatch_patrol::{NO_DETECTOR, System, onlookers};
 use motewatch_radio::{Deployment, Identity, Propagation, Radio};
-use motewatch_record::{AttackerEntry, MoteEntry, Roster};
+use motewatch_record::{AttackerEntry, MoteEntry, Roster, Shutter};
 use motewatch_scenario::{Plan, PlannedMote};
 
 use crate::Motewatch;
@@ -109,7 +109,7 @@ impl Assembly {
         }
     }
 
-    pub(crate) fn into_world(mut self, capturing: bool) -> World {
+    pub(crate) fn into_world(mut self, capturing: bool, shutter: Option<Shutter>) -> World {
         let Plan { seed, duration, latency, mac, .. } = self.plan;
         let radios = std::mem::take(&mut self.radios);
         World {
@@ -124,7 +124,7 @@ impl Assembly {
             latency,
             attackers: self.compromised.keys().copied().collect(),
             capturing,
-            shutter: None,
+            shutter,
             outages: (0..)
                 .map(RadioId)
                 .zip(&self.plan.motes)

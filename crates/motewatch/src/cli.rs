@@ -24,6 +24,8 @@ pub(crate) enum Command {
     Check(CheckOptions),
     /// Run a scenario over seeds and settings, and write tables and figures with 95% intervals
     Sweep(crate::sweep::SweepOptions),
+    /// Write a page that shows the results of two to four runs side by side
+    Compare(crate::pages::CompareOptions),
     /// Train a classifier on tables of labelled rows, and write it to a model file
     Train(crate::learning::TrainOptions),
     /// Score a model on tables of labelled rows
@@ -66,9 +68,11 @@ pub(crate) struct RunOptions {
     /// Simulate this many seconds a second [default: as many as possible]. The results are the same
     #[arg(long, value_name = "FACTOR")]
     pub(crate) pace: Option<Pace>,
-    /// Serve the run over HTTP, with Prometheus metrics at /metrics. A port alone is on 127.0.0.1
+    /// Serve the run over HTTP: a live page, and Prometheus metrics at /metrics. A port alone is on 127.0.0.1
     #[arg(long, value_name = "ADDR", value_parser = crate::address::local)]
     pub(crate) listen: Option<SocketAddr>,
+    #[command(flatten)]
+    pub(crate) pages: crate::pages::PageOptions,
     /// Overwrite the results that the folder holds
     #[arg(long)]
     pub(crate) force: bool,

@@ -46,7 +46,7 @@ pub(crate) fn coverage(program: &Motewatch, plan: &Plan) -> Result<Coverage> {
     let assembly = Assembly::new(program, rehearsal, false)?;
     let (mut scorekeeper, mut relays) = (Scorekeeper::new(assembly.roster()), BTreeSet::new());
     let report = motewatch_engine::run_alone(
-        &assembly.into_world(true),
+        &assembly.into_world(true, None),
         Default::default(),
         |Checkpoint { now, batches, .. }| {
             let transmissions = batches.iter().flat_map(|batch| &batch.transmissions);

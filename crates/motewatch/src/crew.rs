@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 use motewatch_engine::{Checkpoint, Controls, Crew, WorkerReport};
 use motewatch_radio::MAX_REGIONS;
+use motewatch_record::Shutter;
 use motewatch_scenario::Plan;
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +52,7 @@ pub(crate) struct Job {
     pub(crate) plan: Plan,
     pub(crate) capturing: bool,
     pub(crate) for_dataset: bool,
+    pub(crate) shutter: Option<Shutter>,
 }
 
 /// For a process that someone is watching: it says who joins, and a signal stops it in good order.
@@ -62,12 +64,13 @@ pub(crate) fn attended() -> Result<Controls> {
 pub(crate) fn simulate(
     assembly: Assembly,
     options: &RunOptions,
+    shutter: Option<Shutter>,
     observe: impl FnMut(Checkpoint),
 ) -> Result<Vec<WorkerReport>> {
     let controls = if options.tethered { Controls::default() } else { attended()? };
     let controls = Controls { pace: options.pace, ..controls };
     if options.crew.is_alone() {
-        let world = assembly.into_world(options.pcap);
+        let world = assembly.into_world(options.pcap, shutter);
         return Ok(vec![motewatch_engine::run_alone(&world, controls, observe)?]);
     }
     let CrewOptions { workers, accept, ref credentials, wait } = options.crew;
@@ -84,6 +87,6 @@ pub(crate) fn simulate(
         None => Crew::Local(&launch),
     };
     let (capturing, for_dataset) = (options.pcap, options.dataset.is_some());
-    let job = Job { plan: assembly.plan, capturing, for_dataset };
+    let job = Job { plan: assembly.plan, capturing, for_dataset, shutter };
     Ok(motewatch_engine::coordinate(&job, workers.into(), crew, controls, observe)?)
 }

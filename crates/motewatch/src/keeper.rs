@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use motewatch_engine::WorkerReport;
 use motewatch_record::{write_nodes, write_verdicts};
+use motewatch_view::REPORT;
 use serde_json::json;
 
 use crate::capture::CAPTURE;
@@ -54,7 +55,7 @@ impl<'a> Keeper<'a> {
         let (folder, results) = (self.folder, &standing.results);
         folder.write_json("run.json", &self.circumstances(standing, error))?;
         if let Some(inputs) = &self.inputs {
-            [SUMMARY, CAPTURE]
+            [SUMMARY, CAPTURE, REPORT]
                 .iter()
                 .chain(&DATASET_FILES)
                 .try_for_each(|it| folder.discard(it))?;

@@ -17,6 +17,7 @@ mod folder;
 mod keeper;
 mod learning;
 mod listen;
+mod pages;
 mod private;
 mod progress;
 mod report;
@@ -65,6 +66,7 @@ impl Motewatch {
                 run::run(&self, &options)
             }
             Command::Sweep(options) => sweep::sweep(&self, &options),
+            Command::Compare(options) => pages::compare(&options),
             Command::Check(options) => check::check(&self, &options),
             Command::Train(options) => learning::train(&options),
             Command::Evaluate(options) => learning::evaluate(&options),

@@ -9,6 +9,7 @@ use motewatch_engine::Checkpoint;
 use motewatch_patrol::DETECTOR_FAILED;
 use motewatch_record::{Roster, Scorekeeper};
 use motewatch_scenario::Scenario;
+use motewatch_view::REPORT;
 
 use crate::assembly::Assembly;
 use crate::capture::{CAPTURE, CaptureFile};
@@ -17,6 +18,7 @@ use crate::dataset::{DATASET_FILES, DatasetFile};
 use crate::folder::Folder;
 use crate::keeper::Keeper;
 use crate::listen::{Metrics, Server};
+use crate::pages::{Film, Live};
 use crate::progress::Progress;
 use crate::standing::Standing;
 use crate::{Motewatch, crew, report};
@@ -27,7 +29,9 @@ pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
     overrides.extend(options.seed.map(|seed| format!("seed={seed}")));
     let Scenario { plan, files, .. } = program.load(&options.scenario, &overrides)?;
     let metrics = Metrics::new(plan.duration, options.pace);
-    let server = options.listen.map(|it| Server::start(it, metrics.routes())).transpose()?;
+    let live = Live::new(&options.pages, options.listen.is_some());
+    let routes = || metrics.routes().merge(live.routes());
+    let server = options.listen.map(|it| Server::start(it, routes())).transpose()?;
     if let Some(server) = &server {
         eprintln!("Listening on {}", server.url());
     }
@@ -37,6 +41,7 @@ pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
             let names: Vec<_> = inputs
                 .chain([
                     CAPTURE,
+                    REPORT,
                     "curves.csv",
                     "nodes.csv",
                     "run.json",
@@ -57,18 +62,30 @@ pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
         .dataset
         .map(|format| DatasetFile::create(&folder, format, &assembly))
         .transpose()?;
+    let mut film = Film::new(options, &live, &assembly, &files);
+    if let Some(server) = &server {
+        live.welcome(server.address);
+    }
     let mut keeper = Keeper::new(&folder, files, started, options);
-    let (standing, outcome) =
-        simulate(assembly, options, &metrics, &mut keeper, capture.as_mut(), dataset.as_mut());
+    let (standing, outcome) = simulate(
+        assembly,
+        options,
+        &metrics,
+        &mut keeper,
+        &mut film,
+        capture.as_mut(),
+        dataset.as_mut(),
+    );
     let Some(standing) = standing else { return outcome };
     let summary = &standing.results.summary;
 
     let keep = || {
         keeper.write(&standing, outcome.as_ref().err().map(|error| format!("{error:#}")))?;
-        // Neither one's failure may cost the other.
+        // No one's failure may cost the others.
+        let reported = film.publish(&folder);
         let captured = capture.map(|capture| capture.publish(&folder)).transpose();
         dataset.map(|dataset| dataset.publish(&folder, summary)).transpose()?;
-        captured.map(drop)
+        captured.and(reported)
     };
     let (kept, path) = (keep(), folder.path().display());
     if let Err(error) = outcome {
@@ -79,12 +96,15 @@ pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
             ),
             Err(also) => eprintln!("warning: {also:#}"),
         }
+        live.farewell();
         return Err(error);
     }
     kept?;
     let mut out = std::io::stdout().lock();
     report::print(summary, &mut out)?;
-    Ok(writeln!(out, "\nResults are in {path}")?)
+    writeln!(out, "\nResults are in {path}")?;
+    film.present(&folder);
+    Ok(())
 }
 
 /// Returns how the run last stood, which is its end unless it failed.
@@ -93,11 +113,13 @@ fn simulate(
     options: &RunOptions,
     metrics: &Metrics,
     keeper: &mut Keeper,
+    film: &mut Film,
     mut capture: Option<&mut CaptureFile>,
     mut dataset: Option<&mut DatasetFile>,
 ) -> (Option<Arc<Standing>>, Result<()>) {
     let mut progress = Progress::new(assembly.plan.duration);
     let mut scorekeeper = Scorekeeper::new(assembly.roster());
+    let shutter = film.start(&mut scorekeeper);
     let mut latest = None;
     let observe = |Checkpoint { now, batches, reports }| {
         if let Some(capture) = &mut capture {
@@ -107,24 +129,30 @@ fn simulate(
         if let Some(dataset) = &mut dataset {
             dataset.absorb(&examples);
         }
+        film.shoot(&mut scorekeeper);
         progress.reach(now);
         if let Some(reports) = reports {
             progress.lag(reports.iter().map(|report| report.lag).max().unwrap_or_default());
             let standing = latest.insert(Arc::new(Standing::new(&scorekeeper, reports, false)));
             metrics.show(standing.clone());
+            film.show(&standing.results.summary);
             if let Err(error) = keeper.offer(standing) {
                 progress.say(&format!("warning: {error:#}; the run will try again at its end"));
             }
         }
     };
-    match crew::simulate(assembly, options, observe) {
+    let (standing, outcome) = match crew::simulate(assembly, options, shutter, observe) {
         Ok(reports) => {
             let standing = Arc::new(Standing::new(&scorekeeper, reports, true));
             metrics.show(standing.clone());
             (Some(standing), Ok(()))
         }
         Err(error) => (latest, Err(name_the_mote(error, scorekeeper.roster()))),
+    };
+    if let Some(standing) = &standing {
+        film.finish(&mut scorekeeper, &standing.results.summary);
     }
+    (standing, outcome)
 }
 
 /// The engine knows radios only by their numbers.

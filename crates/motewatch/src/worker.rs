@@ -51,9 +51,9 @@ pub(crate) fn work(program: Motewatch, options: WorkerOptions) -> Result<()> {
         }
     };
     let _server = options.listen.map(|it| Server::start(it, Router::new())).transpose()?;
-    let build = move |Job { plan, capturing, for_dataset }| {
+    let build = move |Job { plan, capturing, for_dataset, shutter }| {
         Assembly::new(&program, plan, for_dataset)
-            .map(|assembly| assembly.into_world(capturing))
+            .map(|assembly| assembly.into_world(capturing, shutter))
             .map_err(|error| format!("{error:#}"))
     };
     motewatch_engine::serve(invitation, controls, build)?;

@@ -14,6 +14,10 @@ pub enum Incident {
     Forgery { at: Time, attacker: usize, address: Address },
     /// `subject` has entered a first isolation table, or a verdict on it has come to be true.
     Verdict { at: Time, by: RadioId, subject: Subject, guilty: Vec<usize> },
+    /// Why `by` has made its verdict.
+    Ruling { at: Time, by: RadioId, subject: Subject, evidence: String },
+    /// `subject` has left the last table that it was in.
+    Lifted { at: Time, subject: Subject },
 }
 
 /// Where the agent that a mote hosts has come from.
@@ -34,14 +38,21 @@ pub(crate) struct Chronicle {
     pub(crate) watching: FxHashMap<RadioId, Vec<(u32, Address)>>,
     pub(crate) incidents: Vec<Incident>,
     forgeries: FxHashSet<(RadioId, Address)>,
-    /// Whether the verdict on each subject is true.
-    verdicts: FxHashMap<Subject, bool>,
+    verdicts: FxHashMap<Subject, InForce>,
+}
+
+#[derive(Debug, Default)]
+struct InForce {
+    is_true: Option<bool>,
+    /// The motes that have it in their tables. One that is found dead no longer counts.
+    holders: Vec<RadioId>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Entry {
     pub(crate) gauged: Gauged,
     pub(crate) region: u8,
+    pub(crate) head: Option<RadioId>,
     pub(crate) agent: Option<Provenance>,
     /// The highest score that it was given after this reading of the gauges.
     pub(crate) suspicion: (Time, f32),
@@ -78,7 +89,14 @@ impl Chronicle {
                     self.incidents.push(Incident::Forgery { at, attacker, address: source });
                 }
             }
-            What::Ids(IdsEvent::Verdict(subject)) => self.verdict(at, radio, subject, court),
+            What::Ids(IdsEvent::Verdict(subject)) => {
+                self.verdict(at, radio, undirected(subject), court);
+            }
+            What::Ids(IdsEvent::Ruling { subject, ref evidence }) => {
+                let (subject, evidence) = (undirected(subject), evidence.clone());
+                self.incidents.push(Incident::Ruling { at, by: radio, subject, evidence });
+            }
+            What::Ids(IdsEvent::Lifted(subject)) => self.lift(at, radio, undirected(subject)),
             What::Ids(IdsEvent::AgentLanded { from, .. }) => {
                 let from = from.and_then(|address| court.mote_of(address));
                 if let Some(from) = from {
@@ -87,19 +105,36 @@ impl Chronicle {
                 self.entries[radio.index()].agent =
                     Some(from.map_or(Provenance::Base, Provenance::Patrol));
             }
+            What::Ids(IdsEvent::Clustered(ref memberships)) => {
+                self.entries.iter_mut().for_each(|entry| entry.head = None);
+                for &(member, head) in memberships {
+                    if let Some(member) = court.mote_of(member) {
+                        self.entries[member.index()].head = court.mote_of(head);
+                    }
+                }
+            }
             What::Ids(IdsEvent::Scored { ref rows, .. }) => self.scored(radio, rows, court),
             _ => {}
         }
     }
 
     fn verdict(&mut self, at: Time, by: RadioId, subject: Subject, court: &Court) {
-        let subject = match subject {
-            Subject::Link(a, b) => Subject::Link(a.min(b), a.max(b)),
-            address @ Subject::Address(_) => address,
-        };
-        let guilty = court.guilty(subject);
-        if self.verdicts.insert(subject, !guilty.is_empty()) != Some(!guilty.is_empty()) {
+        let (guilty, verdict) = (court.guilty(subject), self.verdicts.entry(subject).or_default());
+        if !verdict.holders.contains(&by) {
+            verdict.holders.push(by);
+        }
+        if verdict.is_true.replace(!guilty.is_empty()) != verdict.is_true {
             self.incidents.push(Incident::Verdict { at, by, subject, guilty });
+        }
+    }
+
+    fn lift(&mut self, at: Time, by: RadioId, subject: Subject) {
+        let Some(InForce { holders, .. }) = self.verdicts.get_mut(&subject) else { return };
+        let is_running = |mote: RadioId| self.entries[mote.index()].gauged.battery.is_running;
+        holders.retain(|&holder| holder != by && is_running(holder));
+        if holders.is_empty() {
+            self.verdicts.remove(&subject);
+            self.incidents.push(Incident::Lifted { at, subject });
         }
     }
 
@@ -113,5 +148,13 @@ impl Chronicle {
                 *suspicion = (self.gauged_at, score);
             }
         }
+    }
+}
+
+/// A link is the same from either end.
+fn undirected(subject: Subject) -> Subject {
+    match subject {
+        Subject::Link(a, b) => Subject::Link(a.min(b), a.max(b)),
+        Subject::Address(_) => subject,
     }
 }

@@ -89,6 +89,11 @@ impl Court {
         self.forged.get(&address)?.first().copied()
     }
 
+    /// The tunnels that have carried a link, if any has.
+    pub(crate) fn tunnels_of(&self, a: Address, b: Address) -> Option<&[usize]> {
+        self.tunnelled.get(&(a.min(b), a.max(b))).map(Vec::as_slice)
+    }
+
     pub(crate) fn sent(&mut self, at: Time, radio: RadioId, act: Act, source: Address) {
         self.act(at, radio);
         if act == Act::FalseAddress {
@@ -117,8 +122,8 @@ impl Court {
     pub(crate) fn guilty(&self, subject: Subject) -> Vec<usize> {
         match subject {
             Subject::Address(address) => self.answering_for(address).collect(),
-            Subject::Link(a, b) => match self.tunnelled.get(&(a.min(b), a.max(b))) {
-                Some(tunnels) => tunnels.clone(),
+            Subject::Link(a, b) => match self.tunnels_of(a, b) {
+                Some(tunnels) => tunnels.to_vec(),
                 None => self.answering_for(a).chain(self.answering_for(b)).collect(),
             },
         }

@@ -15,8 +15,8 @@ use crate::summary::Traffic;
 pub struct Scene<'a> {
     /// Those since the last scene, in order.
     pub incidents: Vec<Incident>,
+    pub roster: &'a Roster,
     pub(crate) chronicle: &'a Chronicle,
-    pub(crate) roster: &'a Roster,
     pub(crate) ledger: &'a Ledger,
     pub(crate) court: &'a Court,
     pub(crate) roles: &'a [Role],
@@ -43,6 +43,8 @@ pub struct Situation {
     pub head: Option<RadioId>,
     /// The mote behind the address that last took a reading from it.
     pub next_hop: Option<RadioId>,
+    /// The attacker whose tunnel has carried the link to that address.
+    pub tunnel: Option<usize>,
     pub agent: Option<Provenance>,
     /// The highest of the scores that it was last given.
     pub suspicion: f32,
@@ -60,6 +62,10 @@ impl Scene<'_> {
 
     pub fn mote_of(&self, address: Address) -> Option<RadioId> {
         self.court.mote_of(address)
+    }
+
+    pub fn role(&self, mote: RadioId) -> Role {
+        self.roles[mote.index()]
     }
 
     #[inline]
@@ -85,9 +91,11 @@ impl Scene<'_> {
             attacker.sites.first().copied()
         };
         let next_hop = entry.gauged.relaying.next_hop;
+        let own = self.roster.motes[mote.index()].address;
         Situation {
-            role: self.roles[mote.index()],
-            head: None,
+            tunnel: next_hop.and_then(|it| self.court.tunnels_of(own, it)?.first().copied()),
+            role: self.role(mote),
+            head: entry.head,
             next_hop: next_hop
                 .and_then(|address| self.mote_of(address).or_else(|| forger(address))),
             agent: entry.agent,

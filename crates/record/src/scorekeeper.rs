@@ -233,7 +233,7 @@ impl Scorekeeper {
                 let Self { roster, court, .. } = self;
                 self.verdicts.push(VerdictRow::new((at, radio), subject, &evidence, roster, court));
             }
-            What::Ids(IdsEvent::Lifted(_)) => {}
+            What::Ids(IdsEvent::Lifted(_) | IdsEvent::Clustered(_)) => {}
             What::Ids(IdsEvent::AgentLost) => self.patrol.agents_lost += 1,
             What::Ids(IdsEvent::Scored { window, rows }) => {
                 for row in rows {

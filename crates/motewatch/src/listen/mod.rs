@@ -15,7 +15,7 @@ pub(crate) use metrics::Metrics;
 
 /// Serves until it is dropped.
 pub(crate) struct Server {
-    address: SocketAddr,
+    pub(crate) address: SocketAddr,
     _runtime: Runtime,
 }
 

@@ -54,7 +54,15 @@ impl Launcher {
             self.program.display()
         );
         let mut command = Command::new(&self.program);
-        command.args(["run", "--tethered", "--workers", "1", "--seed", &run.seed.to_string()]);
+        command.args([
+            "run",
+            "--tethered",
+            "--no-report",
+            "--workers",
+            "1",
+            "--seed",
+            &run.seed.to_string(),
+        ]);
         command.args(study.overrides(run.point).iter().map(|it| format!("--set={it}")));
         command.args(self.for_dataset.then_some("--dataset"));
         command.arg("--out").arg(std::path::absolute(folder)?).arg("--").arg(&study.scenario);

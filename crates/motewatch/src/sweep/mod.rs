@@ -9,6 +9,7 @@ mod dataset;
 mod figure;
 mod headlines;
 mod options;
+mod page;
 mod pool;
 mod results;
 mod slurm;
@@ -22,7 +23,8 @@ use std::io::Write;
 use std::sync::Mutex;
 
 use anyhow::{Result, bail};
-use motewatch_scenario::{Registry, Source, Study, StudyOptions};
+use motewatch_scenario::{Kept, Registry, Source, Study, StudyOptions};
+use motewatch_view::{Page, REPORT};
 
 use self::child::Launcher;
 pub(crate) use self::child::exit_with_parent;
@@ -33,7 +35,7 @@ use self::pool::{Progress, in_parallel};
 use self::results::Results;
 use self::store::{Access, Fingerprint, Outcome, Store};
 use crate::dataset::DATASET_FILES;
-use crate::{Motewatch, built_in};
+use crate::{Motewatch, built_in, pages};
 
 /// How many warnings, failures or shards a message lists.
 const MOST_LISTED: usize = 10;
@@ -91,13 +93,16 @@ pub(crate) fn sweep(program: &Motewatch, options: &SweepOptions) -> Result<()> {
         format!("Shard {index}/{count} has ended. When all have, give --merge in place of --shard.")
     } else {
         let results = Results::gather(study, &store)?;
-        publish(&results, &store)?;
+        publish(&results, &kept, &store)?;
         if let Some(format) = options.dataset {
             dataset::publish(study, &store, format)?;
         }
         format!("{}\nResults are in {}", headlines::table(&results), options.out.display())
     };
     writeln!(std::io::stdout(), "{closing}")?;
+    if options.open {
+        pages::open_file(&options.out.join(REPORT));
+    }
     report_failures(study, &runs, &store)
 }
 
@@ -186,21 +191,21 @@ fn require_all(runs: &[Run], store: &Store) -> Result<()> {
     )
 }
 
-fn publish(results: &Results, store: &Store) -> Result<()> {
+fn publish(results: &Results, kept: &Kept, store: &Store) -> Result<()> {
     let folder = store.folder();
     folder.write(tables::RUNS, |out| tables::write_runs(results, out))?;
     folder.write(tables::DIFFERENCES, |out| tables::write_differences(results, out))?;
-    for headline in HEADLINES {
-        folder.write(headline.file, |out| {
-            out.write_all(figure::draw(results, headline).as_bytes())
-        })?;
+    let figures: Vec<_> = HEADLINES.iter().map(|it| figure::draw(results, it)).collect();
+    for (headline, figure) in HEADLINES.iter().zip(&figures) {
+        folder.write(headline.file, |out| out.write_all(figure.as_bytes()))?;
     }
+    folder.write(REPORT, |out| Page::Sweep(&page::data(results, kept, &figures)).write(out))?;
     folder.write(tables::SUMMARY, |out| tables::write_summary(results, out))
 }
 
 /// The files that are made from the records.
 fn published() -> impl Iterator<Item = &'static str> {
-    let tables = [tables::RUNS, tables::SUMMARY, tables::DIFFERENCES];
+    let tables = [tables::RUNS, tables::SUMMARY, tables::DIFFERENCES, REPORT];
     tables.into_iter().chain(HEADLINES.iter().map(|headline| headline.file)).chain(DATASET_FILES)
 }
 

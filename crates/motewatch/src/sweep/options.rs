@@ -47,6 +47,9 @@ pub(crate) struct SweepOptions {
     /// Pass an option on to sbatch, such as --sbatch=--time=2:00:00
     #[arg(long, value_name = "OPTION", requires = "slurm", allow_hyphen_values = true)]
     pub(super) sbatch: Vec<String>,
+    /// Show the sweep's report in a browser
+    #[arg(long, conflicts_with_all = ["shard", "slurm"])]
+    pub(super) open: bool,
     /// If the folder holds the results of another study, discard them
     #[arg(long)]
     pub(super) force: bool,

@@ -132,6 +132,7 @@ impl Base {
             for issue in self.organise(cx.now, system, mail) {
                 self.send_agent(cx.now + ROLL_OUT * system.pace, system, mail, &issue);
             }
+            cx.note(self.clusters());
             self.roll_call_at = Some(cx.now + dwell);
             self.show_ways_home(cx.now, system, mail);
         }
@@ -262,6 +263,13 @@ impl Base {
         let patrols: Vec<_> =
             patrols.into_iter().map(|patrol| (patrol, self.heads[patrol])).collect();
         self.dispatcher.reorganise(now, &patrols, share(settings.agents.get(), heads.len().max(1)))
+    }
+
+    fn clusters(&self) -> IdsEvent {
+        let membership = |(place, head): (Place, &Option<Place>)| {
+            Some((self.map[place].address, self.map[(*head)?].address))
+        };
+        IdsEvent::Clustered(self.heads.iter().enumerate().filter_map(membership).collect())
     }
 
     fn send_agent(&self, from: Time, system: &System, mail: &mut Mail, issue: &Issue) {

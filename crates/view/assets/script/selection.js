@@ -1,0 +1,42 @@
+// Choosing a mote, from anywhere in a page.
+
+// In a field of cells, the map goes in far enough to show about this many radio ranges across.
+const CLOSE_UP_RANGES = 10;
+
+const selectedMote = (run, view) => run.byId.get(view.selected?.id);
+
+// Selects a mote, and brings it into the map's frame.
+function reveal(run, view, mote, changes = {}) {
+  const { id } = run.motes[mote];
+  view.set({ ...changes, selected: { id }, ...closeUp(run, view, mote, changes.time ?? view.time) });
+}
+
+function closeUp(run, view, mote, time) {
+  const { width, height } = boundsOf(view.runs);
+  const least = run.cells.length ? Math.max(width, height) / (CLOSE_UP_RANGES * (run.stage.range_m ?? 50)) : 1;
+  return { zoom: Math.max(view.zoom, least), centre: Moment.of(run, time).placeOf(mote) };
+}
+
+// With a `time`, the link also goes there.
+function moteLink(run, view, mote, time) {
+  const go = () => {
+    if (time != null) view.seek(time, { isPlaying: false });
+    reveal(run, view, mote);
+    document.querySelector(".maps").scrollIntoView({ block: "nearest" });
+  };
+  return button(run.motes[mote].id, go, { class: "link" });
+}
+
+const moteLinks = (run, view, motes, most) => someOf(motes, most, (mote) => moteLink(run, view, mote));
+
+function finder(view) {
+  const find = ({ target }) => {
+    const id = target.value.trim();
+    const run = view.runs.find((it) => it.byId.has(id));
+    const missing = view.runs[0].cells.length ? "The report follows no mote with that id." : "No mote has that id.";
+    target.setCustomValidity(run || !id ? "" : missing);
+    target.reportValidity();
+    if (run) reveal(run, view, run.byId.get(id));
+  };
+  return html("input", { type: "search", placeholder: "Find a mote", "aria-label": "Find a mote by its id", size: 11, onchange: find });
+}
