@@ -13,6 +13,9 @@ pub trait Guard: Send {
     /// A frame that the radio decoded, whoever it was for.
     fn hear(&mut self, at: Time, frame: &Frame, rssi: Rssi) -> bool;
 
+    /// Whether routes may be learned from this neighbour, which has just been heard.
+    fn trusts_link(&self, neighbour: Address) -> bool;
+
     /// An ACK, overheard while monitoring.
     fn hear_ack(&mut self, at: Time, sequence: u8, rssi: Rssi);
 
@@ -52,6 +55,8 @@ pub enum Request {
     /// Neither route through this neighbour nor accept its frames.
     Shun(Address),
     Readmit(Address),
+    /// Drop the routes through this neighbour, until it offers them again.
+    Forget(Address),
     /// Send a packet by way of a neighbour of the guard's choosing.
     Hand {
         first: FirstHop,

@@ -16,7 +16,7 @@ use crate::mail::{Mail, To, address_bytes, is_urgent, room};
 use crate::post::{Office, Post};
 use crate::settings::{Monitors, Part};
 use crate::system::System;
-use crate::witness::{Listener, Witness};
+use crate::witness::{Listener, Witness, is_in_quarantine};
 
 const BEACONS: u64 = 3;
 const BEACON_PERIOD: Span = Span::secs(10);
@@ -294,6 +294,10 @@ impl Guard for Member {
         let me = Listener { address: *address, is_monitor, is_interested };
         let witness = self.witness.as_mut();
         witness.is_some_and(|it| it.hear(at, &self.system, (frame, margin), sender, me))
+    }
+
+    fn trusts_link(&self, neighbour: Address) -> bool {
+        self.witness.is_none() || !is_in_quarantine(&self.system, &self.office, neighbour)
     }
 
     fn wind_up(&mut self) -> Vec<IdsEvent> {

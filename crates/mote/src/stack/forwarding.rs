@@ -169,7 +169,12 @@ impl Mote {
     /// Takes in a packet whose journey ends here.
     fn consume(&mut self, now: Time, packet: &Packet, rssi: Option<Rssi>, out: &mut Vec<Output>) {
         let Content::Ids(bytes) = &packet.content else {
-            return self.router.handle_control(now, packet, rssi);
+            let is_doubtful = matches!(packet.route, Route::Neighbour | Route::AllNeighbours)
+                && self.guard.as_ref().is_some_and(|guard| !guard.trusts_link(packet.origin));
+            if !is_doubtful {
+                self.router.handle_control(now, packet, rssi);
+            }
+            return;
         };
         let Some(letter) = Letter::parse(bytes) else { return };
         let back = match &packet.route {

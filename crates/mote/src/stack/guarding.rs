@@ -84,6 +84,7 @@ impl Mote {
                 self.router.shun(now, neighbour);
             }
             Request::Readmit(neighbour) => self.shunned.retain(|&it| it != neighbour),
+            Request::Forget(neighbour) => self.router.shun(now, neighbour),
             Request::Advertise(neighbour) => self.router.advertise_to(neighbour),
             Request::Watch(watch) => {
                 self.ears.monitor = watch;

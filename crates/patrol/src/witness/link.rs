@@ -83,10 +83,9 @@ impl Link {
         self.unanswered >= FAILURES
     }
 
-    /// A neighbour that has `greeted` this mote is known to be real, and gets more benefit of the doubt.
-    /// Hails out of the blue prove nothing where the network `is_fickle`: among sleeping radios, which
-    /// are easily jammed, and moving motes, for which a tunnel goes on acknowledging.
-    pub(super) fn fault(&self, margin: f32, greeted: bool, is_fickle: bool) -> Option<Evidence> {
+    /// A neighbour that has `greeted` this mote is known to be real, so only a detour counts against it.
+
+    pub(super) fn fault(&self, margin: f32, greeted: bool) -> Option<Evidence> {
         if let Some(excess) = self.detour {
             let micros = u32::try_from(excess.as_nanos() / 1000).unwrap_or(u32::MAX);
             Some(Evidence::Detour { micros })
@@ -97,8 +96,7 @@ impl Link {
         {
             Some(Evidence::OneWay { margin: margin as i8, hails: self.unacknowledged })
         } else {
-            let is_mute = (self.ignored >= FAILURES && !greeted)
-                || (self.unanswered >= 4 * FAILURES && !is_fickle && !self.is_direct);
+            let is_mute = self.ignored >= FAILURES && !greeted;
             is_mute.then_some(Evidence::Mute { hails: self.unanswered })
         }
     }
@@ -118,18 +116,18 @@ mod tests {
     fn a_neighbour_that_was_heard_once_and_then_died_is_no_one_way_link() {
         let mut link = Link::default();
         assert_eq!(sighting(&mut link, Echo::Unacknowledged), 2);
-        assert_eq!(link.fault(9.0, false, false), None);
+        assert_eq!(link.fault(9.0, false), None);
         sighting(&mut link, Echo::Unacknowledged);
-        assert_eq!(link.fault(9.0, false, false), Some(Evidence::OneWay { margin: 9, hails: 4 }));
-        assert_eq!([link.fault(1.0, false, false), link.fault(9.0, true, false)], [None, None]);
+        assert_eq!(link.fault(9.0, false), Some(Evidence::OneWay { margin: 9, hails: 4 }));
+        assert_eq!([link.fault(1.0, false), link.fault(9.0, true)], [None, None]);
     }
 
     #[test]
     fn a_late_answer_clears_a_mute_neighbour() {
         let mut link = Link::default();
         assert_eq!([(); 2].map(|()| sighting(&mut link, Echo::Unanswered)), [2, 2]);
-        assert_eq!(link.fault(0.0, false, false), Some(Evidence::Mute { hails: 4 }));
+        assert_eq!(link.fault(0.0, false), Some(Evidence::Mute { hails: 4 }));
         link.answered();
-        assert_eq!(link.fault(0.0, false, false), None);
+        assert_eq!(link.fault(0.0, false), None);
     }
 }

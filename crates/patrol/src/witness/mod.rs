@@ -140,7 +140,8 @@ impl Witness {
         };
         // Where motes move, there are too many new neighbours for every mote to hail them all.
         let is_notable = margin >= WORTH_HAILING && (!system.is_mobile || me.is_monitor);
-        if !sender.greeted && (is_notable || is_for_me) && system.uses(Part::Hails) {
+        let is_unproven = !sender.greeted || sender.dealings.link.is_mute();
+        if is_unproven && (is_notable || is_for_me) && system.uses(Part::Hails) {
             sender.dealings.link.sight(margin);
             is_due |= sender.dealings.link.wants_hail(at) && self.hailer.queue(sender.address);
         }
@@ -292,6 +293,9 @@ impl Witness {
     ) -> Time {
         if let Some((neighbour, echo)) = self.hailer.poll_echo(cx.now, &mut office.mail) {
             self.note_echo(cx.now, system, office, neighbour, echo);
+            if is_in_quarantine(system, office, neighbour) {
+                cx.requests.push(Request::Forget(neighbour));
+            }
         }
         let due =
             self.finish_check(cx.now, system, office).min(self.run_audits(cx, system, office));
@@ -462,6 +466,16 @@ pub(crate) struct Listener {
     pub(crate) is_interested: bool,
 }
 
+/// Near a tunnel, a mote builds no route on a link that is new, or has fallen mute, until a hail has
+/// borne it out. That accuses nobody. Where motes move, it cannot do without new links.
+pub(crate) fn is_in_quarantine(system: &System, office: &Office, neighbour: Address) -> bool {
+    let is_careful = office.isolation.wary && system.settings.isolate && system.uses(Part::Hails);
+    is_careful
+        && office.census.get(neighbour).is_some_and(|Acquaintance { dealings, greeted, .. }| {
+            !dealings.link.is_direct && (dealings.link.is_mute() || !(*greeted || system.is_mobile))
+        })
+}
+
 fn means(now: Time, system: &System, subject: &Acquaintance) -> Means {
     let Dealings { link, client_until, .. } = subject.dealings;
     Means {
@@ -477,11 +491,7 @@ fn means(now: Time, system: &System, subject: &Acquaintance) -> Means {
 /// Where links are erratic, some are one-way by nature. Where motes move, a tunnel replays those that
 /// it takes for near, and so does not acknowledge for.
 fn link_fault(system: &System, known: &Acquaintance) -> Option<Evidence> {
-    let fault = known.dealings.link.fault(
-        known.margin,
-        known.greeted,
-        system.is_shifting() || system.pace > 1,
-    );
+    let fault = known.dealings.link.fault(known.margin, known.greeted);
     fault.filter(|it| !(system.is_shifting() && matches!(it, Evidence::OneWay { .. })))
 }
 

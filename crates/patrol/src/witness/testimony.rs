@@ -2,9 +2,9 @@
 
 use motewatch_base::{Address, Span, Time};
 use motewatch_mote::ids::Message;
-use motewatch_mote::{Evidence, GuardContext};
+use motewatch_mote::{Evidence, GuardContext, Request};
 
-use super::link_fault;
+use super::{is_in_quarantine, link_fault};
 use crate::census::Acquaintance;
 use crate::mail::To;
 use crate::post::Office;
@@ -43,6 +43,9 @@ impl Testimony {
             let faults =
                 office.census.iter().filter_map(|it| Some((it.address, link_fault(system, it)?)));
             self.untold.extend(faults);
+            let addresses = office.census.iter().map(|it| it.address);
+            let doubtful = addresses.filter(|&it| is_in_quarantine(system, office, it));
+            cx.requests.extend(doubtful.map(Request::Forget));
         }
         for (subject, evidence) in self.untold.drain(..) {
             // The neighbours of an isolated mote refuse its frames, which it must not hold against them.
