@@ -11,6 +11,7 @@ mod learning;
 mod lifetime;
 mod metrics;
 mod movement;
+mod own_detectors;
 mod patrol;
 mod public_data;
 mod public_layouts;

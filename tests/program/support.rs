@@ -63,7 +63,11 @@ impl Lab {
     }
 
     pub(crate) fn run_named(&self, scenario: &str, options: &str) -> Run {
-        let reply = self.call(&format!("run {scenario} --out out --force {options}"));
+        self.finished(self.call(&format!("run {scenario} --out out --force {options}")))
+    }
+
+    /// The run that gave `reply` and wrote to `out`.
+    pub(crate) fn finished(&self, reply: Reply) -> Run {
         assert_eq!(reply.status, Some(0), "{}", reply.stderr);
         let run = Run::read(&self.path("out"), reply);
         run.assert_conservation();

@@ -14,6 +14,7 @@ use motewatch_record::{AttackerEntry, MoteEntry, Roster, Shutter};
 use motewatch_scenario::{Plan, PlannedMote};
 
 use crate::Motewatch;
+use crate::external::{self, External};
 
 pub(crate) struct Assembly {
     pub(crate) plan: Plan,
@@ -26,6 +27,8 @@ pub(crate) struct Assembly {
     accomplices: Arc<[Address]>,
     blueprint: Blueprint,
     ids: Option<Arc<System>>,
+    /// If that is the detector.
+    external: Option<Arc<External>>,
 }
 
 struct Attacker {
@@ -74,6 +77,7 @@ impl Assembly {
             .then(|| ids(program, &plan, &blueprint, for_dataset))
             .transpose()?;
         Ok(Self {
+            external: program.external.clone().filter(|_| plan.ids.detector == external::NAME),
             plan,
             radios,
             attackers,
@@ -107,6 +111,12 @@ impl Assembly {
             motes: motes.collect(),
             attackers: attackers.collect(),
         }
+    }
+
+    /// Starts the detector's program, if it has one, in a process that will simulate motes.
+    pub(crate) fn ready(self) -> Result<Self> {
+        self.external.as_deref().map(External::start).transpose()?;
+        Ok(self)
     }
 
     pub(crate) fn into_world(mut self, capturing: bool, shutter: Option<Shutter>) -> World {
@@ -212,9 +222,11 @@ fn ids(
     let kind = program.detectors.iter().find(|kind| kind.name == name);
     let (settings, detector) = if name == NO_DETECTOR {
         onlookers(plan.ids.clone())
+    } else if let Some(external) = program.external.clone().filter(|_| name == external::NAME) {
+        (plan.ids.clone(), external as _)
     } else {
         let build = kind.with_context(|| format!("unknown detector `{name}`"))?.build;
-        (plan.ids.clone(), build(plan.model.as_deref()).map_err(anyhow::Error::msg)?)
+        (plan.ids.clone(), build(plan.model.as_deref()).map_err(crate::BadInput)?)
     };
     Ok(Arc::new(System {
         settings,

@@ -59,6 +59,8 @@ pub(crate) struct RunOptions {
     pub(crate) crew: crate::crew::CrewOptions,
     #[command(flatten)]
     pub(crate) overrides: Overrides,
+    #[command(flatten)]
+    pub(crate) external: crate::external::ExternalOptions,
     /// Also write capture.pcapng: every frame sent, for Wireshark
     #[arg(long)]
     pub(crate) pcap: bool,

@@ -13,8 +13,8 @@ use motewatch_radio::{Payload, Propagation, Space, Transmission};
 use motewatch_record::Scorekeeper;
 use motewatch_scenario::Plan;
 
-use crate::Motewatch;
 use crate::assembly::{Assembly, ids_pace};
+use crate::{Motewatch, external};
 
 /// By then the base has appointed its patrols, at the usual pace.
 const SET_UP: Span = Span::minutes(3);
@@ -23,14 +23,17 @@ const MOST_MOTES: usize = 3_000;
 const MOST_READINGS: f64 = 60_000.0;
 
 pub(crate) enum Coverage {
-    /// There are no patrols to speak of: no IDS, or one on every mote.
+    /// There are no patrols to speak of: no IDS, or one on every mote. Or the detector is a program,
+    /// which `check` does not start.
     Moot,
     TooLarge,
     Unheard(Vec<RadioId>),
 }
 
 pub(crate) fn coverage(program: &Motewatch, plan: &Plan) -> Result<Coverage> {
-    if plan.ids.detector == NO_DETECTOR || plan.ids.monitors == Monitors::All {
+    if [NO_DETECTOR, external::NAME].contains(&plan.ids.detector.as_str())
+        || plan.ids.monitors == Monitors::All
+    {
         return Ok(Coverage::Moot);
     }
     let duration = SET_UP * ids_pace(plan);

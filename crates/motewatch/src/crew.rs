@@ -70,14 +70,14 @@ pub(crate) fn simulate(
     let controls = if options.tethered { Controls::default() } else { attended()? };
     let controls = Controls { pace: options.pace, ..controls };
     if options.crew.is_alone() {
-        let world = assembly.into_world(options.pcap, shutter);
+        let world = assembly.ready()?.into_world(options.pcap, shutter);
         return Ok(vec![motewatch_engine::run_alone(&world, controls, observe)?]);
     }
     let CrewOptions { workers, accept, ref credentials, wait } = options.crew;
     let program = std::env::current_exe().context("cannot find this program, to start workers")?;
     let launch = || {
         let mut command = Command::new(&program);
-        command.args(["worker", "--invited"]);
+        command.args(["worker", "--invited"]).args(options.external.arguments());
         command
     };
     let crew = match accept.zip(credentials.as_ref()) {

@@ -2,6 +2,15 @@
 //!
 //! This crate is the command line. It joins the others: a scenario becomes a plan, the plan a
 //! network of motes for the engine, and the engine's records a folder of results.
+//!
+//! A program of your own can be the whole command line, with more attacks and detectors. It is its
+//! own worker, so they work on any number of processes. `examples/` has one of each.
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     motewatch::Motewatch::default() /* .with_attack(…).with_detector(…) */ .main()
+//! }
+//! ```
 
 mod address;
 mod assembly;
@@ -13,6 +22,7 @@ mod coverage;
 mod credentials;
 mod crew;
 mod dataset;
+mod external;
 mod folder;
 mod keeper;
 mod learning;
@@ -28,6 +38,7 @@ mod sweep;
 mod worker;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Parser;
@@ -36,17 +47,44 @@ use motewatch_patrol::DetectorKind;
 use motewatch_scenario::{Registry, Scenario};
 
 use crate::cli::{Cli, Command};
+use crate::external::{External, ExternalOptions};
+
+/// Time, addresses, frames and seeded streams.
+pub use motewatch_base as base;
+
+/// All that a new attack needs.
+pub mod attack {
+    pub use motewatch_attack::{Attack, AttackKind, Equipment, Implant, Needs};
+    pub use motewatch_mote::{
+        Advert, AttackContext, Attacker, Evidence, Input, Loss, Node, Note, Output, Schedule,
+        Tunnel, ids, note_drop,
+    };
+}
+
+/// All that a new detector needs.
+pub mod detector {
+    pub use motewatch_mote::Evidence;
+    pub use motewatch_mote::ids::Voice;
+    pub use motewatch_patrol::{
+        Blame, Built, Detector, DetectorKind, Feature, Features, Finding, HeardFrame, Judge,
+        Observation,
+    };
+}
 
 /// The program, with the attacks and detectors that it knows.
 #[derive(Clone, Debug)]
 pub struct Motewatch {
     attacks: Vec<AttackKind>,
     detectors: Vec<DetectorKind>,
+    /// The program that this process's command line names as a detector.
+    external: Option<Arc<External>>,
 }
 
 impl Default for Motewatch {
     fn default() -> Self {
-        Self { attacks: motewatch_attack::built_in(), detectors: motewatch_patrol::built_in() }
+        let mut detectors = motewatch_patrol::built_in();
+        detectors.push(external::KIND);
+        Self { attacks: motewatch_attack::built_in(), detectors, external: None }
     }
 }
 
@@ -56,6 +94,22 @@ impl Default for Motewatch {
 struct BadInput(String);
 
 impl Motewatch {
+    /// Adds an attack, in the place of any that has its name.
+    #[must_use]
+    pub fn with_attack(mut self, kind: AttackKind) -> Self {
+        self.attacks.retain(|known| known.name != kind.name);
+        self.attacks.push(kind);
+        self
+    }
+
+    /// Adds a detector, in the place of any that has its name.
+    #[must_use]
+    pub fn with_detector(mut self, kind: DetectorKind) -> Self {
+        self.detectors.retain(|known| known.name != kind.name);
+        self.detectors.push(kind);
+        self
+    }
+
     /// Does what the process's arguments ask.
     pub fn main(self) -> ExitCode {
         let outcome = match Cli::parse().command {
@@ -63,7 +117,7 @@ impl Motewatch {
                 if options.tethered {
                     sweep::exit_with_parent();
                 }
-                run::run(&self, &options)
+                run::run(&self.with_external(&options.external), &options)
             }
             Command::Sweep(options) => sweep::sweep(&self, &options),
             Command::Compare(options) => pages::compare(&options),
@@ -71,7 +125,9 @@ impl Motewatch {
             Command::Train(options) => learning::train(&options),
             Command::Evaluate(options) => learning::evaluate(&options),
             Command::List { name } => built_in::list(name.as_deref()),
-            Command::Worker(options) => worker::work(self, options),
+            Command::Worker(options) => {
+                worker::work(self.with_external(&options.external), options)
+            }
             Command::Credentials { file } => credentials::create(&file),
         };
         let Err(error) = outcome else { return ExitCode::SUCCESS };
@@ -81,6 +137,10 @@ impl Motewatch {
         }
         eprintln!("error: {error:#}");
         ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })
+    }
+
+    fn with_external(self, options: &ExternalOptions) -> Self {
+        Self { external: options.detector(), ..self }
     }
 
     /// Loads a scenario file or a built-in one, and prints its warnings.

@@ -25,7 +25,9 @@ use crate::{Motewatch, crew, report};
 
 pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
     let started = Instant::now();
-    let mut overrides = options.overrides.set.clone();
+    // First, so that a sweep can set the program beside other detectors.
+    let mut overrides = Vec::from_iter(options.external.choice());
+    overrides.extend(options.overrides.set.iter().cloned());
     overrides.extend(options.seed.map(|seed| format!("seed={seed}")));
     let Scenario { plan, files, .. } = program.load(&options.scenario, &overrides)?;
     let metrics = Metrics::new(plan.duration, options.pace);

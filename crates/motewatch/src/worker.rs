@@ -12,6 +12,7 @@ use motewatch_engine::{Controls, Invitation};
 use crate::address;
 use crate::assembly::Assembly;
 use crate::crew::{self, Job};
+use crate::external::ExternalOptions;
 use crate::listen::Server;
 use crate::{Motewatch, credentials};
 
@@ -33,6 +34,8 @@ pub(crate) struct WorkerOptions {
     /// Answer health checks over HTTP, at /healthz. A port alone is on 127.0.0.1
     #[arg(long, value_name = "ADDR", value_parser = address::local)]
     listen: Option<SocketAddr>,
+    #[command(flatten)]
+    pub(crate) external: ExternalOptions,
     /// Read all that from standard input, as the workers that `run` starts do
     #[arg(long, hide = true, conflicts_with_all = ["coordinator", "credentials"])]
     invited: bool,
@@ -53,6 +56,7 @@ pub(crate) fn work(program: Motewatch, options: WorkerOptions) -> Result<()> {
     let _server = options.listen.map(|it| Server::start(it, Router::new())).transpose()?;
     let build = move |Job { plan, capturing, for_dataset, shutter }| {
         Assembly::new(&program, plan, for_dataset)
+            .and_then(Assembly::ready)
             .map(|assembly| assembly.into_world(capturing, shutter))
             .map_err(|error| format!("{error:#}"))
     };

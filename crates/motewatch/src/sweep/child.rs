@@ -11,6 +11,7 @@ use motewatch_scenario::Study;
 
 use super::Run;
 use super::store::Outcome;
+use crate::external::ExternalOptions;
 
 const LONGEST_MESSAGE: usize = 500;
 
@@ -28,21 +29,24 @@ pub(super) struct Launcher {
     program: PathBuf,
     modified: SystemTime,
     for_dataset: bool,
+    external: ExternalOptions,
 }
 
 impl Launcher {
-    pub(super) fn new(for_dataset: bool) -> Result<Self> {
+    pub(super) fn new(for_dataset: bool, external: ExternalOptions) -> Result<Self> {
         let program = std::env::current_exe().context("cannot find this program, to start runs")?;
-        Ok(Self { modified: modified(&program)?, program, for_dataset })
+        Ok(Self { modified: modified(&program)?, program, for_dataset, external })
     }
 
     pub(super) fn program(&self) -> &Path {
         &self.program
     }
 
-    /// The version and a hash of the program: a rebuilt detector changes results, not the version.
+    /// The version and a hash of the programs: a changed detector changes results, not the version.
     pub(super) fn build(&self) -> Result<String> {
-        let hash = blake3::Hasher::new().update_reader(File::open(&self.program)?)?.finalize();
+        let mut hasher = blake3::Hasher::new();
+        self.external.fingerprint(hasher.update_reader(File::open(&self.program)?)?)?;
+        let hash = hasher.finalize();
         Ok(format!("{}+{}", env!("CARGO_PKG_VERSION"), &hash.to_hex()[..16]))
     }
 
@@ -64,7 +68,7 @@ impl Launcher {
             &run.seed.to_string(),
         ]);
         command.args(study.overrides(run.point).iter().map(|it| format!("--set={it}")));
-        command.args(self.for_dataset.then_some("--dataset"));
+        command.args(self.for_dataset.then_some("--dataset")).args(self.external.arguments());
         command.arg("--out").arg(std::path::absolute(folder)?).arg("--").arg(&study.scenario);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
 

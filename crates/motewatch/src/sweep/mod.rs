@@ -66,7 +66,7 @@ pub(crate) fn sweep(program: &Motewatch, options: &SweepOptions) -> Result<()> {
 
     // The runs read copies, so that the user may edit the originals meanwhile.
     let kept = study.keep(&source, &options.out)?;
-    let launcher = Launcher::new(options.dataset.is_some())?;
+    let launcher = Launcher::new(options.dataset.is_some(), options.external.clone())?;
     let access = match options.shard {
         Some(Shard { count, .. }) => Access::Shard { count },
         None if options.merge => Access::Merge,

@@ -7,6 +7,7 @@ use clap::{Args, value_parser};
 use motewatch_record::Format;
 
 use crate::cli::{Overrides, dataset_format};
+use crate::external::ExternalOptions;
 
 const MOST_JOBS: i64 = 1_024;
 const MOST_SHARDS: u16 = 10_000;
@@ -29,6 +30,8 @@ pub(crate) struct SweepOptions {
     pub(super) vary: Vec<String>,
     #[command(flatten)]
     pub(super) overrides: Overrides,
+    #[command(flatten)]
+    pub(super) external: ExternalOptions,
     /// Also write one labelled data set of all the runs, and its card, dataset.md
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "csv", value_parser = dataset_format())]
     pub(super) dataset: Option<Format>,

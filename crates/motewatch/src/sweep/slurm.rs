@@ -22,7 +22,13 @@ pub(super) fn submit(program: &Path, shards: u16, options: &SweepOptions) -> Res
         Some(Format::Csv) => " --dataset",
         Some(Format::Parquet) => " --dataset=parquet",
     };
-    let sweep = format!("exec {program} sweep {study} --out {}{dataset}", quoted(&out)?);
+    let mut sweep = format!("exec {program} sweep {study} --out {}{dataset}", quoted(&out)?);
+    let external = options.external.arguments();
+    if !external.is_empty() {
+        // The detector's command may name files from here.
+        let (here, external) = (std::env::current_dir()?, external.iter().map(String::as_str));
+        sweep = format!("cd {} && {sweep} {}", quoted(&here)?, shlex::try_join(external)?);
+    }
     let (last, jobs) = (shards - 1, options.jobs.unwrap_or(1));
     let array_script = format!(
         "#!/bin/sh\n\

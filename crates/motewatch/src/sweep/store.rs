@@ -178,7 +178,10 @@ impl Fingerprint {
         } else if self.for_dataset != earlier.for_dataset {
             format!("runs made {} --dataset", if earlier.for_dataset { "with" } else { "without" })
         } else {
-            format!("runs of motewatch {}, and this is {}", earlier.program, self.program)
+            format!(
+                "runs of motewatch {}, and this is {}: it or the --detector-command has changed",
+                earlier.program, self.program
+            )
         }
     }
 }
