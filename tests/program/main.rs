@@ -3,6 +3,7 @@
 mod attacks;
 mod capture;
 mod command_line;
+mod containers;
 mod dataset;
 mod exactness;
 mod faults;

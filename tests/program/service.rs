@@ -68,10 +68,7 @@ impl Process {
     pub(crate) fn metrics(&self, ready: impl Fn(&Metrics) -> bool) -> Metrics {
         let (address, mut metrics) = (self.said("Listening on http://"), Metrics::new());
         wait_until("the metrics are ready", || {
-            let mut stream = TcpStream::connect(&address).unwrap();
-            stream.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
-            let mut reply = String::new();
-            stream.read_to_string(&mut reply).unwrap();
+            let reply = http_get(&address, "/metrics");
             let series = reply.lines().filter_map(|line| line.strip_prefix("motewatch_"));
             let series = series.map(|line| line.rsplit_once(' ').unwrap());
             metrics = series.map(|(name, value)| (name.into(), value.parse().unwrap())).collect();
@@ -79,6 +76,15 @@ impl Process {
         });
         metrics
     }
+}
+
+/// The body of the reply, which must be a success.
+pub(crate) fn http_get(address: &str, path: &str) -> String {
+    let (mut stream, mut reply) = (TcpStream::connect(address).unwrap(), String::new());
+    stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).unwrap();
+    stream.read_to_string(&mut reply).unwrap();
+    assert!(reply.starts_with("HTTP/1.0 200"), "{reply}");
+    reply.split_once("\r\n\r\n").unwrap().1.to_owned()
 }
 
 /// By name and labels, without the prefix.

@@ -9,6 +9,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
+use crate::service::{WATCHED, assert_exact};
 use crate::support::{Lab, Reply};
 use crate::sweep::{Background, GRID, SMALL, expect, published, wait_until};
 
@@ -128,4 +129,20 @@ fn a_job_array_gives_the_bytes_of_a_local_sweep() {
     assert_eq!(published(&lab.path(awkward)), published(&lab.path("local")));
     let dataset = |folder| fs::read(lab.path(folder).join("dataset.parquet")).unwrap();
     assert!(dataset(awkward) == dataset("local"));
+}
+
+#[test]
+#[ignore = "needs Debian's slurm-wlm, munge and libnss-wrapper"]
+fn workers_under_srun_give_the_bytes_of_a_local_run() {
+    let (cluster, lab) = (Cluster::start(), Lab::new(&WATCHED.replace("10m", "3m")));
+    let mut sbatch = cluster.command("sbatch --wait --time=3 --ntasks=2 --output=job.log");
+    sbatch.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/deploy/slurm.sh"));
+    sbatch.args(["scenario.toml", "--out", "joint"]).current_dir(lab.path(""));
+    sbatch.env("MOTEWATCH", env!("CARGO_BIN_EXE_motewatch"));
+    sbatch.env("MOTEWATCH_HOST", "127.0.0.1").env("MOTEWATCH_BIND", "127.0.0.1");
+    let status = sbatch.output().unwrap().status;
+    let log = fs::read_to_string(lab.path("job.log")).unwrap();
+    assert!(status.success() && log.matches("The run is complete").count() == 2, "{log}");
+    assert_exact(&lab, "joint");
+    assert!(!lab.path("motewatch-1.pem").exists());
 }

@@ -50,6 +50,11 @@ impl Progress {
     }
 
     pub(crate) fn reach(&mut self, now: Time) {
+        if self.bar.position() == 0 {
+            // The wait for workers says nothing of the run's speed.
+            self.bar.reset_eta();
+            self.last_line = Instant::now();
+        }
         self.bar.set_position(now.as_nanos());
         if self.bar.is_hidden() && self.last_line.elapsed() >= LINE_PERIOD {
             self.last_line = Instant::now();
