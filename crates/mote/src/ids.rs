@@ -45,8 +45,9 @@ pub enum Message {
         news: News,
         hops_left: u8,
     },
-    /// To a mote that sends over a link which this one has cut as a tunnel.
-    Severed,
+    /// To a mote that sends over a link which this one has cut as a tunnel. It names that mote, since
+    /// an impostor may receive it too.
+    Severed(Address),
     /// To the base: where should this agent go next?
     WhereTo {
         agent: u32,

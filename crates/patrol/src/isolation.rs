@@ -125,7 +125,7 @@ impl Isolation {
                     cx.now,
                     NOTICE_SPREAD,
                     To::Way(Way::Neighbour(address)),
-                    Message::Severed,
+                    Message::Severed(address),
                 );
             }
         }

@@ -346,7 +346,7 @@ impl Guard for Member {
             Way::Down(mote) => To::Mote(mote),
             way => To::Way(way),
         };
-        let Office { census, isolation, mail, .. } = &mut self.office;
+        let Office { address, census, isolation, mail, .. } = &mut self.office;
         if let Some(serial) = letter.receipt {
             mail.post(cx.now, back.clone(), Message::Receipt(serial));
         }
@@ -407,11 +407,12 @@ impl Guard for Member {
                 isolation.warn(cx, mail);
                 self.office.sever(cx, &self.system, subject, evidence);
             }
-            Message::Severed if self.witness.is_some() => {
+            Message::Severed(end) if end != *address => {}
+            Message::Severed(_) if self.witness.is_some() => {
                 let evidence = format!("Mote {sender} found a detour on this link.");
                 self.office.cut_for_a_term(cx, &self.system, sender, &evidence);
             }
-            Message::Severed => isolation.cut_link(cx, sender),
+            Message::Severed(_) => isolation.cut_link(cx, sender),
             Message::Bulletin(address) => {
                 isolation.isolate(cx, address);
                 self.bulletin_at = cx.now;

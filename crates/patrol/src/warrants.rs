@@ -76,7 +76,7 @@ impl Office {
             && system.settings.isolate
         {
             let to = To::Way(Way::Neighbour(other_end));
-            self.mail.post_within(cx.now, SPREAD, to, Message::Severed);
+            self.mail.post_within(cx.now, SPREAD, to, Message::Severed(other_end));
         }
     }
 

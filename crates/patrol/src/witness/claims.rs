@@ -6,6 +6,27 @@ use motewatch_mote::Evidence;
 /// Frames that were queued before a child heard its parent's rank have left by then.
 const QUEUEING: Span = Span::secs(1);
 const OFFENCES: u8 = 2;
+/// After a reset, Trickle leaves at most three gaps this short between its DIOs.
+const SHORT_GAP: Span = Span::secs(18);
+const SHORT_GAPS: u8 = 4;
+
+/// DIOs that keep coming though they have no news. An honest mote's neighbours can cause that too,
+/// so it is only a reason for an audit.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Touting {
+    last: Option<(Time, Rank)>,
+    gaps: u8,
+}
+
+impl Touting {
+    /// Returns whether this DIO completes a run of them.
+    pub(super) fn hear(&mut self, at: Time, rank: Rank, pace: u64) -> bool {
+        let last = self.last.replace((at, rank));
+        let is_repeat = last.is_some_and(|(then, was)| was == rank && at < then + SHORT_GAP * pace);
+        self.gaps = if is_repeat { self.gaps % SHORT_GAPS + 1 } else { 0 };
+        self.gaps == SHORT_GAPS
+    }
+}
 
 /// A child's rank must be a hop worse than the one that it has heard from this mote. It may have
 /// missed a broadcast, so a claim counts against it only once it has acknowledged a DIO of its own.
@@ -71,6 +92,15 @@ mod tests {
 
     fn second(count: u64) -> Time {
         Time::after(Span::secs(count))
+    }
+
+    #[test]
+    fn trickle_is_no_touting_but_a_steady_beat_is() {
+        let runs = |times: [u64; 6]| {
+            let mut touting = Touting::default();
+            times.into_iter().filter(|&at| touting.hear(second(at), Rank(256), 1)).count()
+        };
+        assert_eq!([runs([4, 8, 20, 36, 68, 132]), runs([0, 10, 25, 30, 41, 52])], [0, 1]);
     }
 
     #[test]

@@ -4,45 +4,38 @@
 //! cut, by itself, those of its own links that fail the same test.
 
 mod audit;
+mod auditing;
 mod claims;
 mod hail;
+mod hearing;
 mod link;
 mod spot_check;
 mod testimony;
 
-use motewatch_base::{
-    Address, Content, Frame, Packet, Rank, Route, RplMessage, SendError, Span, Time,
-};
-use motewatch_mote::ids::{Letter, Message, Seen};
+use motewatch_base::{Address, Content, Packet, Rank, Route, Time};
+use motewatch_mote::ids::{Message, Seen};
 use motewatch_mote::{Evidence, FirstHop, GuardContext, Request};
 
+use self::audit::Audit;
 pub(crate) use self::audit::Terms;
-use self::audit::{Audit, Means};
-use self::claims::{RankClaims, Response};
+use self::claims::{RankClaims, Touting};
 use self::hail::{Echo, Hailer};
+pub(crate) use self::hearing::Listener;
 use self::link::Link;
-use self::spot_check::{Misgiving, Outcome, SpotCheck};
+use self::spot_check::{Misgiving, SpotCheck};
 use self::testimony::Testimony;
-use crate::census::{Acquaintance, Census};
+use crate::census::Acquaintance;
 use crate::hello_rate::HelloRate;
-use crate::monitor::{claimed_rank, forwardable};
+use crate::monitor::forwardable;
 use crate::post::Office;
 use crate::settings::Part;
 use crate::system::System;
 
 /// A look-up in the table of neighbours, and a few comparisons.
 const CYCLES_PER_FRAME: u64 = 100;
-/// Fainter strangers come and go with the fading.
-const WORTH_HAILING: i16 = 2;
 /// A link this good would have been heard while the network was set up.
 const NEWCOMER_MARGIN: f32 = 4.0;
 const WELL_HEARD: f32 = 3.0;
-const CLIENT_MEMORY: Span = Span::minutes(2);
-/// Between a mote's own audits. It doubles while they find nothing, for baits feed congestion.
-const AUDIT_GAP: Span = Span::secs(20);
-/// A greyhole that drops three in ten passes one such audit in seventeen.
-const CLEAN_READINGS: u8 = 8;
-const MOST_AUDITS: usize = 4;
 
 #[derive(Debug)]
 pub(crate) struct Witness {
@@ -54,6 +47,8 @@ pub(crate) struct Witness {
     audit_at: Time,
     fruitless_audits: u8,
     testimony: Testimony,
+    /// The neighbours that have been touting.
+    touts: Vec<Address>,
     /// The children to be told this mote's rank, and the rank that it last broadcast.
     uninformed: Vec<Address>,
     advertised: Rank,
@@ -73,6 +68,7 @@ pub(crate) struct Dealings {
     misgiving: Misgiving,
     claims: RankClaims,
     hellos: HelloRate,
+    touting: Touting,
     sequence: Option<u8>,
     /// The last that it claimed in any frame, and in a DIO.
     rank: Option<Rank>,
@@ -93,6 +89,7 @@ impl Default for Witness {
             audit_at: Time::ZERO,
             fruitless_audits: 0,
             testimony: Testimony::default(),
+            touts: Vec::new(),
             uninformed: Vec::new(),
             advertised: Rank::ROOT,
             last_heard: Time::ZERO,
@@ -106,88 +103,7 @@ impl Default for Witness {
 }
 
 impl Witness {
-    /// Like the methods below, returns whether the timers are now due.
-    #[inline]
-    pub(crate) fn hear(
-        &mut self,
-        at: Time,
-        system: &System,
-        (frame, margin): (&Frame, i16),
-        sender: &mut Acquaintance,
-        me: Listener,
-    ) -> bool {
-        (self.last_heard, self.uncharged_frames) = (at, self.uncharged_frames + 1);
-        let dealings = &mut sender.dealings;
-        dealings.rank = claimed_rank(frame).or(dealings.rank);
-        if let Content::Rpl(RplMessage::Dio { rank, .. }) = frame.packet.content {
-            dealings.advertised = Some(rank);
-        }
-        if let Some(check) = &mut self.check {
-            check.hear(frame);
-        }
-        for audit in &mut self.audits {
-            audit.hear(at, frame, dealings.advertised, system.pace);
-        }
-        let is_repeat = dealings.sequence.replace(frame.sequence) == Some(frame.sequence);
-        if is_repeat || !me.is_interested {
-            return false;
-        }
-        let is_for_me = frame.destination == me.address;
-        let mut is_due = if frame.is_broadcast() {
-            self.hear_hello(at, system, frame, sender)
-        } else {
-            is_for_me && self.hear_client(at, system, frame, sender)
-        };
-        // Where motes move, there are too many new neighbours for every mote to hail them all.
-        let is_notable = margin >= WORTH_HAILING && (!system.is_mobile || me.is_monitor);
-        let is_unproven = !sender.greeted || sender.dealings.link.is_mute();
-        if is_unproven && (is_notable || is_for_me) && system.uses(Part::Hails) {
-            sender.dealings.link.sight(margin);
-            is_due |= sender.dealings.link.wants_hail(at) && self.hailer.queue(sender.address);
-        }
-        is_due
-    }
-
-    pub(crate) fn hear_own(
-        &mut self,
-        at: Time,
-        office: &mut Office,
-        frame: &Frame,
-        result: Result<(), SendError>,
-    ) -> bool {
-        let to = frame.destination;
-        match (&frame.packet.content, &frame.packet.route) {
-            (Content::Reading { .. }, _) => {
-                if let Some(check) = &mut self.check {
-                    check.hear_own(at, frame, result.is_ok());
-                }
-                let audit = self.audits.iter_mut().find(|it| it.subject == to && result.is_ok());
-                if let Some((audit, reading)) = audit.zip(forwardable(to, &frame.packet)) {
-                    audit.accepted(at, reading);
-                }
-            }
-            (&Content::Rpl(RplMessage::Dio { rank, .. }), _) => {
-                self.advertised = if frame.is_broadcast() { rank } else { self.advertised };
-                for known in office.census.iter_mut() {
-                    // A DIO whose ACK was lost may have been heard all the same.
-                    match (known.address == to, result) {
-                        (true, Ok(())) => known.dealings.claims.acknowledged(at, rank),
-                        (false, _) if !frame.is_broadcast() => {}
-                        _ => known.dealings.claims.broadcast(rank),
-                    }
-                }
-            }
-            (Content::Ids(bytes), Route::Neighbour) => {
-                if let Some(Letter { message, .. }) = Letter::parse(bytes) {
-                    self.hailer.hear_own(at, &mut office.mail, to, &message, result);
-                    return true;
-                }
-            }
-            _ => {}
-        }
-        false
-    }
-
+    /// Returns whether the timers are now due.
     #[inline]
     pub(crate) fn hand_over(
         &mut self,
@@ -234,39 +150,6 @@ impl Witness {
         }
     }
 
-    /// Audits `subject` on this mote's own suspicion, unless it has done so lately.
-    pub(crate) fn suspect(
-        &mut self,
-        now: Time,
-        system: &System,
-        census: &Census,
-        subject: Address,
-        destination: Address,
-    ) {
-        if now >= self.audit_at && self.audits.is_empty() {
-            let terms = Terms { destination, clean: CLEAN_READINGS, needs_rank: false };
-            self.audit(now, system, census, subject, terms);
-        }
-    }
-
-    /// Starts an audit, whose end will be among the [`Self::findings`].
-    pub(crate) fn audit(
-        &mut self,
-        now: Time,
-        system: &System,
-        census: &Census,
-        subject: Address,
-        terms: Terms,
-    ) {
-        self.audits.retain(|it| it.subject != subject);
-        match census.get(subject).filter(|_| self.audits.len() < MOST_AUDITS) {
-            Some(known) => {
-                self.audits.push(Audit::new(now, subject, terms, means(now, system, known)))
-            }
-            None => self.findings.push((subject, Seen::Nothing)),
-        }
-    }
-
     /// A neighbour, other than `avoided`, that might get a letter to the base.
     pub(crate) fn detour(
         now: Time,
@@ -297,6 +180,11 @@ impl Witness {
                 cx.requests.push(Request::Forget(neighbour));
             }
         }
+        for tout in std::mem::take(&mut self.touts) {
+            if office.is_spokesman() {
+                self.suspect(cx.now, system, &office.census, tout, Address::ROOT);
+            }
+        }
         let due =
             self.finish_check(cx.now, system, office).min(self.run_audits(cx, system, office));
         cx.requests.extend(self.uninformed.drain(..).map(Request::Advertise));
@@ -310,55 +198,6 @@ impl Witness {
             cx.requests.push(Request::Compute { cycles });
         }
         due.min(self.hailer.handle_timers(cx.now, &mut office.mail))
-    }
-
-    fn hear_hello(
-        &mut self,
-        at: Time,
-        system: &System,
-        frame: &Frame,
-        sender: &mut Acquaintance,
-    ) -> bool {
-        let rate = sender.dealings.hellos.hear(at, frame).filter(|_| system.uses(Part::Hellos));
-        let Some(share) = rate.map(|rate| rate / system.most_hellos) else { return false };
-        let evidence = if claimed_rank(frame).is_some_and(|rank| rank <= Rank::ROOT) {
-            Evidence::FalseRoot
-        } else if share >= 1.0 {
-            Evidence::Flood { percent: (share * 100.0) as u8 }
-        } else {
-            return false;
-        };
-        !system.sinks.contains(&sender.address) && self.testimony.note(at, sender, evidence)
-    }
-
-    fn hear_client(
-        &mut self,
-        at: Time,
-        system: &System,
-        frame: &Frame,
-        sender: &mut Acquaintance,
-    ) -> bool {
-        if !matches!(frame.packet.route, Route::Bare | Route::Up { .. } | Route::To(_)) {
-            return false;
-        }
-        let dealings = &mut sender.dealings;
-        if std::mem::replace(&mut dealings.client_until, at + CLIENT_MEMORY) == Time::ZERO {
-            dealings.claims.broadcast(self.advertised);
-        }
-        let Some(claimed) = claimed_rank(frame).filter(|_| system.uses(Part::Ranks)) else {
-            return false;
-        };
-        match dealings.claims.hear(at, claimed, system.pace) {
-            Response::None => return false,
-            Response::Tell => {}
-            // A tunnel may have acknowledged the DIO, and lost it.
-            Response::Accuse(_) if !dealings.link.is_direct && system.uses(Part::Hails) => {
-                self.hailer.queue_first(sender.address);
-            }
-            Response::Accuse(evidence) => drop(self.testimony.note(at, sender, evidence)),
-        }
-        self.uninformed.push(sender.address);
-        true
     }
 
     fn note_echo(
@@ -396,7 +235,7 @@ impl Witness {
     fn finish_check(&mut self, now: Time, system: &System, office: &mut Office) -> Time {
         let Some(check) = &self.check else { return Time::NEVER };
         let (relay, destination) = (check.relay, check.destination);
-        let outcome: Outcome = match check.poll(now, system.pace) {
+        let outcome = match check.poll(now, system.pace) {
             Ok(outcome) => outcome,
             Err(look_at) => return look_at,
         };
@@ -406,64 +245,6 @@ impl Witness {
         }
         Time::NEVER
     }
-
-    fn run_audits(&mut self, cx: &mut GuardContext, system: &System, office: &mut Office) -> Time {
-        for mut audit in std::mem::take(&mut self.audits) {
-            let known = office.census.get_mut(audit.subject);
-            let Some(known) = known.filter(|it| !office.isolation.covers(it.address)) else {
-                self.findings.push((audit.subject, Seen::Nothing));
-                continue;
-            };
-            if cx.now >= audit.due() {
-                let mut means = means(cx.now, system, known);
-                means.is_sulking &= !office.isolation.wary;
-                means.doubts_acks = office.isolation.wary && system.is_mobile;
-                let step = audit.step(cx.now, means);
-                if let Some(seen) = step.end {
-                    self.conclude(cx.now, system, known, seen);
-                    continue;
-                }
-                if step.hail {
-                    self.hailer.queue_first(audit.subject);
-                }
-                if step.bait {
-                    cx.requests.push(self.bait(system, known, audit.terms.destination));
-                }
-            }
-            self.audits.push(audit);
-        }
-        self.audits.iter().map(Audit::due).min().unwrap_or(Time::NEVER)
-    }
-
-    fn bait(&mut self, system: &System, relay: &Acquaintance, destination: Address) -> Request {
-        // Far from the numbers of the mote's real readings, or relays might take one for a duplicate.
-        self.baits = (self.baits + 1) % 0x4000;
-        let number = self.last_reading.wrapping_add(0x4000 + self.baits);
-        let content = Content::Reading { number, bytes: system.reading_bytes };
-        Request::Hand { first: first_hop(relay), destination, content }
-    }
-
-    fn conclude(&mut self, now: Time, system: &System, known: &mut Acquaintance, seen: Seen) {
-        let gap = AUDIT_GAP * (system.pace << self.fruitless_audits);
-        let is_habit = !matches!(seen, Seen::Fault(_)) && now < self.audit_at + gap * 8;
-        self.fruitless_audits = if is_habit { (self.fruitless_audits + 1).min(4) } else { 0 };
-        self.audit_at = now + AUDIT_GAP * (system.pace << self.fruitless_audits);
-        match seen {
-            Seen::Fault(evidence) => drop(self.testimony.note(now, known, evidence)),
-            Seen::Innocence => known.dealings.misgiving.blame_the_link(),
-            Seen::Nothing => {}
-        }
-        self.findings.push((known.address, seen));
-    }
-}
-
-/// What the mote that hears a frame knows of itself.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Listener {
-    pub(crate) address: Address,
-    pub(crate) is_monitor: bool,
-    /// It has joined the IDS, and has not isolated the sender already.
-    pub(crate) is_interested: bool,
 }
 
 /// Near a tunnel, a mote builds no route on a link that is new, or has fallen mute, until a hail has
@@ -474,18 +255,6 @@ pub(crate) fn is_in_quarantine(system: &System, office: &Office, neighbour: Addr
         && office.census.get(neighbour).is_some_and(|Acquaintance { dealings, greeted, .. }| {
             !dealings.link.is_direct && (dealings.link.is_mute() || !(*greeted || system.is_mobile))
         })
-}
-
-fn means(now: Time, system: &System, subject: &Acquaintance) -> Means {
-    let Dealings { link, client_until, .. } = subject.dealings;
-    Means {
-        baits: system.uses(Part::Baits) && now >= client_until,
-        hails: system.uses(Part::Hails),
-        is_sulking: link.is_mute() && subject.greeted && !system.is_shifting(),
-        is_heard_well: subject.margin >= WELL_HEARD,
-        doubts_acks: false,
-        pace: system.pace,
-    }
 }
 
 /// Where links are erratic, some are one-way by nature. Where motes move, a tunnel replays those that

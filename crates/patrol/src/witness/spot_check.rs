@@ -103,7 +103,8 @@ impl SpotCheck {
 
 impl Default for Misgiving {
     fn default() -> Self {
-        Self { sum: 0.0, loss: *LOSS.start() }
+        // A relay has to earn the trust that spares it most checks.
+        Self { sum: ALARM / 3.0, loss: *LOSS.start() }
     }
 }
 
@@ -150,7 +151,7 @@ mod tests {
     #[test]
     fn a_link_that_has_proved_lossy_needs_more_misses() {
         let mut misgiving = Misgiving::default();
-        assert_eq!(misses_to_alarm(&mut misgiving), 3);
+        assert_eq!([(); 2].map(|()| misses_to_alarm(&mut misgiving)), [2, 4]);
         (0..3).for_each(|_| misgiving.blame_the_link());
         assert_eq!(misses_to_alarm(&mut misgiving), 15);
     }
@@ -158,6 +159,8 @@ mod tests {
     #[test]
     fn a_lone_miss_is_forgotten() {
         let mut misgiving = Misgiving::default();
+        (0..4).for_each(|_| assert!(misgiving.is_roused() && !misgiving.note(Outcome::Forwarded)));
+        assert!(!misgiving.is_roused());
         assert!(!misgiving.note(Outcome::Missed) && misgiving.is_roused());
         (0..6).for_each(|_| assert!(!misgiving.note(Outcome::Forwarded)));
         assert!(!misgiving.is_roused());

@@ -14,7 +14,7 @@ use crate::system::System;
 const GAP: Span = Span::secs(20);
 /// What many motes find at once is told over this long, so that the verdict can spare most of them.
 const CROWD_SPREAD: Span = Span::secs(6);
-/// Of a mote's neighbourhood, about this many tell of a broadcast that all have heard. If all did,
+/// Of a mote's neighbourhood, about this many act on a broadcast that all have heard. If all did,
 /// they would jam the way to the base.
 const SPOKESMEN: f64 = 2.0;
 const TRIES: u8 = 6;
@@ -57,8 +57,6 @@ impl Testimony {
                 office.sever(cx, system, subject, evidence);
                 continue;
             }
-            let share = SPOKESMEN
-                / office.census.iter().filter(|it| it.margin >= 0.0).count().max(1) as f64;
             let Some(known) = office.census.get_mut(subject) else { continue };
             let next = match evidence {
                 Evidence::Detour { .. } => &mut self.detour_at,
@@ -67,7 +65,7 @@ impl Testimony {
             if cx.now >= *next {
                 *next = cx.now + GAP * system.pace;
                 if matches!(evidence, Evidence::FalseRoot | Evidence::Flood { .. })
-                    && !office.mail.random.chance(share.min(1.0))
+                    && !office.is_spokesman()
                 {
                     continue;
                 }
@@ -80,6 +78,14 @@ impl Testimony {
                 office.mail.insist(at, To::BASE, Message::Testimony { subject, evidence }, TRIES);
             }
         }
+    }
+}
+
+impl Office {
+    /// Whether, this time, the mote is to act on something that all its neighbours have heard too.
+    pub(super) fn is_spokesman(&mut self) -> bool {
+        let neighbours = self.census.iter().filter(|it| it.margin >= 0.0).count();
+        self.mail.random.chance((SPOKESMEN / neighbours.max(1) as f64).min(1.0))
     }
 }
 
