@@ -31,9 +31,14 @@ function headline(run) {
     return soFar(run.hasIds ? `${peace}, ${wrongs}, and ${arrived}.` : `${peace}, and ${arrived}.`);
   }
   if (!run.hasIds) return soFar(`with no IDS, ${counted(active, "attacker")} destroyed ${counted(destroyed, "reading")}, and ${arrived}.`);
-  const who = active === 1 ? (caught ? "the attacker was" : "the attacker was not") : `${caught === active ? "all" : `${count(caught)} of`} ${count(active)} attackers ${caught === 1 ? "was" : "were"}`;
   const speed = Number.isFinite(delay) ? `${caught > 1 ? ", typically" : ""} in ${duration(delay)}` : "";
-  return `${soFar(`${who} caught${speed}.`)} ${capital(wrongs)}.`;
+  return `${soFar(`${whoWas(caught, active)} caught${speed}.`)} ${capital(wrongs)}.`;
+}
+
+function whoWas(caught, active) {
+  if (active === 1) return caught ? "the attacker was" : "the attacker was not";
+  if (caught === active) return active === 2 ? "both attackers were" : `all ${count(active)} attackers were`;
+  return `${caught ? count(caught) : "none"} of ${count(active)} attackers ${caught > 1 ? "were" : "was"}`;
 }
 
 function answer(run, view) {
@@ -50,7 +55,9 @@ function tiles(run, view) {
     html("div", { class: "tile" }, html("h2", {}, name), html("p", { class: "value" }, value, html("small", {}, unit)), note(detail));
   const missed = Object.entries(detection.by_attack).filter(([, kind]) => kind.detected < kind.active);
   const accused = [...run.docket.wronglyAccused];
-  const lifetime = Number.isFinite(it.lifetime) && `The first battery ${energy.first_death_s == null ? "would last" : "lasted"} ${duration(it.lifetime)}.`;
+  const lifetime = Number.isFinite(it.lifetime) && `First flat battery: ${duration(it.lifetime)}.`;
+  // Those spend nearly as much with no IDS at all.
+  const isWakeful = energy.mean_duty_cycle > 0.99 && energy.by_state_j.listen > it.spent / 2;
   return [
     it.attackers > 0 && tile("Caught", count(it.caught), ` of ${count(it.active)}`,
       run.hasIds && missed.length > 0 && `Missed: ${missed.map(([name, kind]) => `${count(kind.active - kind.detected)} ${name}`).join(", ")}. `,
@@ -59,12 +66,12 @@ function tiles(run, view) {
     it.attackers > 0 && run.hasIds && tile("How fast", duration(it.delay), "",
       Number.isFinite(it.delay) ? `Median, from the first hostile act. Slowest: ${duration(it.slowest)}.` : it.caught ? "See each kind, below." : "Nobody has been caught."),
     run.hasIds && tile("Wrongly accused", count(it.accused), ` of ${count(detection.honest)}`,
-      accused.length ? [accused.length > 1 ? "Motes " : "Mote ", someOf(accused, 4, ([mote, verdict]) => moteLink(run, view, mote, verdict.at_s)), ". "] : "No honest mote. ",
+      accused.length ? [accused.length > 1 ? "Motes " : "Mote ", someOf(accused, 4, ([mote, verdict]) => moteLink(run, view, mote, verdict.at_s)), ". "] : "No verdict was wrong. ",
       detection.collateral > 0 && `${count(detection.collateral)} cut off by a stolen address.`),
     tile("Delivered", percent(it.delivery), "",
-      `Of ${counted(traffic.generated, "reading")}. `, it.attackers > 0 && `Attackers destroyed ${count(it.destroyed)}.`),
+      `Of ${counted(traffic.generated, "reading")}. `, it.attackers > 0 && `Attackers destroyed ${it.destroyed ? count(it.destroyed) : "none"}.`),
     run.hasIds
-      ? tile("Cost of the IDS", percent(it.cost), " of energy", `${joules(energy.ids_j)} of ${joules(it.spent)}. `, lifetime)
+      ? tile("Cost of the IDS", percent(it.cost), " of energy", `${joules(energy.ids_j)} of ${joules(it.spent)}${isWakeful ? ", on radios that never sleep" : ""}. `, lifetime)
       : tile("Energy", joules(it.spent), "", lifetime),
   ];
 }

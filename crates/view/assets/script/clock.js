@@ -38,10 +38,11 @@ function firstAttack(view) {
   return first && { ...first, time: Math.min(first.time === Infinity ? first.attacker.start_s : first.time, first.run.reached) };
 }
 
-// Where a finished run opens: when attackers were destroying most, or else at its end.
+// Where a finished run opens: when attackers were destroying most, or else at the first catch, or
+// else at its end.
 function worstMoment(run) {
   const destroyed = run.stills.map((still) => still.totals.lost.attack ?? 0);
   const rises = destroyed.map((total, index) => total - (destroyed[index - 1] ?? 0));
   const most = Math.max(...rises);
-  return most > 0 ? run.stills[rises.indexOf(most)].at : run.reached;
+  return most > 0 ? run.stills[rises.indexOf(most)].at : Math.min(run.reached, ...run.attackers.map((it) => it.caught));
 }

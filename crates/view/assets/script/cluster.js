@@ -1,1 +1,139 @@
-const clusterCard = () => null;
+// One cluster: its head, patrols and members, who watches whom, and its slice of the ontology if
+// the base has built one.
+
+function clusterCard(run, view) {
+  if (!run.hasIds) return null;
+  const drawing = svg("svg", { class: "graph", role: "img", "aria-label": "The cluster as a graph. The table beside it says the same." });
+  const size = view.measure(drawing);
+  const shown = () => shownCluster(run, view);
+  const inputs = () => [run.indexAt(view.time), view.selected, size.width];
+  view.bind(drawing, inputs, () => size.width > 0 && shown() && clusterGraph(shown(), view, size));
+  const choose = (head) => reveal(run, view, Number(head));
+  const chooser = view.bind(html("span", {}), inputs, () => {
+    const options = shown()?.heads.map((head) => [head, run.motes[head].id]);
+    return options && menu("Head", options, shown().head, choose);
+  });
+  const heading = () => `The cluster of mote ${run.motes[shown().head].id} at ${clockTime(shown().moment.time)}`;
+  const element = card(
+    view.bind(html("span", {}), () => [], () => (run.docket.slices.size ? "The ontology of a cluster" : "A cluster")),
+    [chooser, svgButton("Cluster", () => drawing, heading), csvButton("Cluster", () => clusterRows(shown()))],
+    html("div", { class: "cluster-view" },
+      html("div", {}, drawing, view.bind(html("div", { class: "key" }), inputs, () => shown() && clusterKey(shown()))),
+      view.bind(html("div", { class: "cluster-table" }), inputs, () => shown() && clusterTable(shown(), view))));
+  view.watch(inputs, () => (element.hidden = !shown()));
+  return element;
+}
+
+// That of the selected mote, or else of the first attacker, or else the largest. Before any cluster
+// has formed, it is as it first will be.
+function shownCluster(run, view) {
+  const asked = [run.version, run.indexAt(view.time), view.selected];
+  if (run.cluster?.asked.every((it, index) => it === asked[index])) return run.cluster.shown;
+  const formed = run.stills.find((still) => still.head.some(Boolean) && still.role.some(Boolean));
+  const moment = formed && new Moment(run, Math.max(formed.at, run.stills[asked[1]].at));
+  const clusters = [...(moment?.clusters ?? [])];
+  const holding = (mote) => clusters.find(([, members]) => members.includes(mote));
+  const wanted = [selectedMote(run, view), run.attackers[0]?.motes[0]].map(holding).find(Boolean);
+  const [head, members] = wanted ?? clusters.toSorted((a, b) => b[1].length - a[1].length)[0] ?? [];
+  const slice = run.docket.sliceOf(head, moment?.time);
+  const shown = members && { moment, head, slice, heads: clusters.map(([it]) => it).sort((a, b) => a - b), ...(slice ? fromSlice(slice) : fromWatches(moment, members)) };
+  run.cluster = { asked, shown };
+  return shown;
+}
+
+// Both give `nodes`, and `ties` of a kind between two motes, the patrol first.
+function fromWatches(moment, members) {
+  const ties = members.flatMap((mote) => moment.watchersOf(mote).map((monitor) => ["watches", monitor, mote]));
+  const motes = new Set([...members, ...ties.map(([, monitor]) => monitor)]);
+  return { nodes: [...motes].map((mote) => ({ mote, role: moment.roleOf(mote), isOutsider: !members.includes(mote) })), ties };
+}
+
+function fromSlice({ concepts, members, equals, siblings }) {
+  const nodes = concepts.map(([mote, role, energy, hops, patrol, membership, similarity], index) => (
+    { mote, role: ROLES[role], isOutsider: index >= members, energy, hops, patrol: concepts[patrol]?.[0], membership, similarity }));
+  const pairs = (kind, list) => list.map((pair) => [kind, ...pair.map((index) => nodes[index].mote)]);
+  const charges = nodes.filter((it) => it.patrol != null).map((it) => ["watches", it.patrol, it.mote]);
+  return { nodes, ties: [...pairs("sibling", siblings), ...pairs("equal", equals), ...charges] };
+}
+
+const tiedTo = ({ ties }, kind, mote) =>
+  ties.filter(([it, one, other]) => it === kind && (other === mote || (one === mote && kind !== "watches"))).map(([, one, other]) => (other === mote ? one : other));
+
+// The head in the middle, patrols round it, and the others outside, in the order in which they lie
+// round the head in the field.
+function clusterGraph({ moment, head, nodes, ties }, view, { width, height }) {
+  const { run } = moment;
+  const [centre, radius, home] = [[width / 2, height / 2], Math.min(width, height) / 2 - 34, moment.placeOf(head)];
+  const bearing = ({ mote }) => Math.atan2(...moment.placeOf(mote).map((it, axis) => it - home[axis]));
+  const others = nodes.filter((it) => it.mote !== head).sort((a, b) => bearing(a) - bearing(b));
+  const isInner = (node) => node.role === "patrol";
+  const seats = new Map([[head, { at: centre, angle: Math.PI }]]);
+  for (const [inner, ring] of Map.groupBy(others, isInner)) {
+    ring.forEach(({ mote }, index) => {
+      const angle = Math.PI * ((2 * index + 1) / ring.length - 1);
+      seats.set(mote, { at: around(centre, inner ? 0.52 * radius : radius, angle), angle });
+    });
+  }
+  const chosen = selectedMote(run, view);
+  const line = ([, one, other]) => segment(seats.get(one).at, seats.get(other).at);
+  const emphasis = (tie) => (!seats.has(chosen) ? "" : tie.slice(1).includes(chosen) ? "strong" : "weak");
+  const node = ({ mote, role, isOutsider }) => {
+    const [{ at, angle }, [shape, scale], { id }] = [seats.get(mote), ROLE_MARKS[role], run.motes[mote]];
+    const [x, y] = around(at, 19, angle);
+    return svg("g", { class: "node", onclick: () => reveal(run, view, mote) },
+      path(isOutsider ? "outsider" : role, SHAPES[shape](at, 5 * scale)),
+      run.attackerAt.get(mote)?.is_hidden === false && path("unmasked", SHAPES.diamond(at, 10.5)),
+      mote === chosen && path("chosen", SHAPES.corners(at, 12)),
+      label("node-name", [x, y + 4], id.length > 7 ? `…${id.slice(-6)}` : id));
+  };
+  return [
+    [...Map.groupBy(ties, (tie) => `tie ${tie[0]} ${emphasis(tie)}`)].map(([style, group]) => path(style, group.map(line).join(""))),
+    nodes.map(node),
+  ];
+}
+
+function clusterKey({ moment, slice, nodes }) {
+  const hasAttacker = nodes.some(({ mote }) => moment.run.attackerAt.get(mote)?.is_hidden === false);
+  return [
+    ROLES.map((role) => keyEntry(swatch(roleSample(role)), ROLE_NAMES[role])),
+    keyEntry(swatch(["outsider", slice ? "circle" : "triangle", 4]), "Of another cluster"),
+    hasAttacker && keyEntry(swatch(["unmasked", "diamond", 6.5]), "Really an attacker"),
+    keyEntry(swatch(["tie watches"]), slice ? "Has in its charge" : "Watches"),
+    slice && [keyEntry(swatch(["tie equal strong"]), "Equal"), keyEntry(swatch(["tie sibling strong"]), "Sibling")],
+  ];
+}
+
+function clusterTable(cluster, view) {
+  const { moment, slice, nodes, head } = cluster;
+  const links = (motes, most) => (motes.length ? moteLinks(moment.run, view, motes, most) : NOTHING);
+  const share = (value) => (value ? `${value}%` : NOTHING);
+  const row = ({ mote, role, energy, hops, membership, similarity }) => [
+    moteLink(moment.run, view, mote),
+    ROLE_NAMES[role],
+    links(tiedTo(cluster, "watches", mote), 4),
+    ...(slice
+      ? [share(membership), share(similarity), share(energy), hops, ...["equal", "sibling"].map((kind) => tiedTo(cluster, kind, mote).length)]
+      : [links([moment.routes.get(mote)?.to].filter((it) => it != null), 1)]),
+  ];
+  const rank = ({ mote, role }) => (mote === head ? 0 : role === "patrol" ? 1 : 2);
+  const members = nodes.filter((it) => !it.isOutsider).sort((a, b) => rank(a) - rank(b));
+  const headings = slice ? ["Patrol", "Membership", "Similarity", "Energy", "Hops", "Equals", "Siblings"] : ["Watched by", "Next hop"];
+  return [
+    note(slice
+      ? `As the base built it by ${clockTime(slice.at_s)}. Equals are neighbours with like resources; siblings are alike but further apart, or share a patrol. `
+      : `${counted(members.length, "mote")} at ${clockTime(moment.time)}. A patrol watches the motes that it overhears. `,
+    "Choose a mote to pick out its ties."),
+    table("The cluster’s members", ["Mote", "Role", ...headings], members.map(row), 3),
+  ];
+}
+
+// As subject, relation and object.
+function clusterRows({ moment, head, nodes, ties }) {
+  const idOf = (mote) => moment.run.motes[mote].id;
+  const about = (node) => [
+    [idOf(node.mote), "role", node.role],
+    ...(node.isOutsider ? [] : [[idOf(node.mote), "head", idOf(head)]]),
+    ...["energy", "hops", "membership", "similarity"].filter((it) => node[it] != null).map((it) => [idOf(node.mote), it, node[it]]),
+  ];
+  return [["subject", "relation", "object"], ...nodes.flatMap(about), ...ties.map(([kind, one, other]) => [idOf(one), kind, idOf(other)])];
+}

@@ -1,6 +1,6 @@
 // The page of several runs, side by side.
 
-const points = (change) => `${Number((100 * change).toFixed(1))} points`;
+const inPoints = (change) => `${Number((100 * change).toFixed(1))} points`;
 // A field of `outcomeOf`, its name, how it and a change in it are written, and which way is better.
 const MEASURES = [
   ["active", "Active attackers", count, count, 0],
@@ -8,18 +8,18 @@ const MEASURES = [
   ["contained", "Contained", count, count, 1],
   ["delay", "Median time to catch", duration, duration, -1],
   ["accused", "Honest motes accused", count, count, -1],
-  ["delivery", "Readings delivered", percent, points, 1],
+  ["delivery", "Readings delivered", percent, inPoints, 1],
   ["destroyed", "Readings destroyed", count, count, -1],
   ["latency", "Mean delay (ms)", rough, rough, -1],
   ["spent", "Energy spent", joules, joules, -1],
-  ["cost", "Share spent on the IDS", percent, points, 0],
+  ["cost", "Share spent on the IDS", percent, inPoints, 0],
   ["lifetime", "First battery lasts", duration, duration, 1],
 ];
 
 function showComparison(named) {
   const runs = named.map(([name, excerpt]) => new Recording(excerpt, name));
   const recorded = runs.filter((run) => !run.stage.is_outline);
-  const view = Object.assign(new View(runs), { time: Math.min(...(recorded.length ? recorded : runs).map(worstMoment)) });
+  const view = Object.assign(new View(runs), { time: worstMoment(recorded[0] ?? runs[0]) });
   const verdict = (run) => html("div", { class: "tile" }, html("h2", {}, runName(run, view)), html("p", { class: "headline" }, headline(run)));
   showPage(runs.map((run) => run.name).join(" and "), note(`A comparison of ${runs.length} runs`),
     runs.map(cutShort),
@@ -37,7 +37,7 @@ function scoreboard(view) {
       const change = outcome[field] - outcomes[0][field];
       const size = formatChange(Math.abs(change));
       const merit = ["worse", "", "better"][1 + Math.sign(change * better)];
-      const isShown = index > 0 && parseFloat(size) > 0;
+      const isShown = parseFloat(size) > 0 && format(outcome[field]) !== format(outcomes[0][field]);
       return [format(outcome[field]), isShown && html("small", { class: `change ${merit}` }, `${change > 0 ? "+" : "−"}${size}${merit && `, ${merit}`}`)];
     }),
   ];

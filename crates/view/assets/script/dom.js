@@ -52,7 +52,10 @@ function patch(old, node) {
   }
   for (const name of [...old.handlers, ...node.handlers]) old[name] = node[name];
   old.handlers = node.handlers;
+  // A menu that the reader has used no longer follows its options' attributes.
+  const { value } = node;
   refill(old, [...node.childNodes]);
+  if (old.tagName === "SELECT" && old.value !== value) old.value = value;
 }
 
 const button = (label, onclick, attributes = {}) => html("button", { type: "button", onclick, ...attributes }, label);

@@ -1,8 +1,8 @@
 // The panel when a mote or a cell is selected.
 
-const MOST_VERDICTS = 6;
+const MOST_VERDICTS = 4;
+const MOST_RULINGS = 2;
 const SPARK = { width: 280, height: 30 };
-const ROLE_NAMES = { sensor: "Sensor", head: "Cluster head", patrol: "Patrol", sink: "Sink" };
 
 // Null if nothing of this run is selected.
 function inspection(moment, view) {
@@ -39,9 +39,9 @@ function identity(moment, view, mote) {
 function misdeeds(moment, attacker) {
   const { kind, score, is_hidden: isHidden } = attacker;
   const forged = moment.run.docket.forgedBy(attacker, moment.time);
-  const state = moment.isAttacking(attacker) ? "attacking" : "lying low";
+  const state = moment.isAttacking(attacker) ? "attacking now" : "lying low for now";
   return html("div", { class: "callout hostile" },
-    html("b", {}, isHidden ? `Honest, but a hidden ${kind} radio is beside it` : `A ${kind} attacker, ${state}`),
+    html("b", {}, isHidden ? `Honest, but a hidden ${kind} radio is beside it` : `${capital(kind)}, ${state}`),
     facts([
       ["First hostile act", clockTime(score.first_act_s)],
       ["Caught", score.delay_s == null ? "no" : `after ${duration(score.delay_s)}`],
@@ -58,21 +58,24 @@ function verdictsOn({ run, time }, view, mote) {
   return [
     html("h4", {}, "Verdicts"),
     shown.map((verdict) => verdictCard(run, view, verdict, time)),
-    verdicts.length > shown.length && note(`And ${count(verdicts.length - shown.length)} more.`),
+    verdicts.length > shown.length && note(`And ${count(verdicts.length - shown.length)} more, in verdicts.csv.`),
   ];
 }
 
 function verdictCard(run, view, verdict, time) {
   const named = ({ mote, address }) => (mote == null ? `false address ${address}` : ["mote ", moteLink(run, view, mote)]);
   const subject = verdict.names.length > 1 ? ["the link between ", joined(verdict.names.map(named), " and ")] : named(verdict.names[0]);
-  const truth = isCollateral(run, verdict) ? "Right, but the address was stolen" : verdict.isTrue ? "Right" : "Wrong";
-  const by = (mote) => mote != null && [", by ", moteLink(run, view, mote)];
+  const truth = isCollateral(run, verdict) ? "True verdict on the stolen address of " : verdict.isTrue ? "True verdict on " : "Wrong verdict on ";
+  const by = (mote) => mote != null && [run.motes[mote].is_sink ? ", by sink " : ", by mote ", moteLink(run, view, mote)];
+  // Motes know each other by their addresses, and the reader knows them by their ids.
+  const inWords = ({ evidence }) =>
+    evidence.split(/(0x[0-9a-f]+)/).map((part) => (run.byAddress.has(part) ? moteLink(run, view, run.byAddress.get(part)) : part));
   return html("div", { class: `callout verdict ${verdict.isTrue ? "right" : "wrong"}${verdict.at_s > time ? " ahead" : ""}` },
-    html("b", {}, truth, ": "), subject,
+    html("b", {}, truth, subject),
     note("At ", button(clockTime(verdict.at_s), () => view.seek(verdict.at_s), { class: "link" }), by(verdict.by),
       verdict.wasLifted && `; lifted at ${clockTime(verdict.until)}`),
-    verdict.rulings.map((ruling) =>
-      html("blockquote", {}, ruling.evidence, ruling.by !== verdict.by && html("small", {}, ` (${clockTime(ruling.at_s)}`, by(ruling.by), ")"))));
+    verdict.rulings.slice(0, MOST_RULINGS).map((ruling) =>
+      html("blockquote", {}, inWords(ruling), ruling.by !== verdict.by && html("small", {}, ` (${clockTime(ruling.at_s)}`, by(ruling.by), ")"))));
 }
 
 function accountsOf(moment, view, track) {
@@ -93,7 +96,7 @@ function accountsOf(moment, view, track) {
       isCell && ["Dead or off", count(still.down[track])],
     ]),
     isSending && spark("Delivered", percent, (from, to) => run.deliveryOf(track, from, to), { most: 1 }),
-    spark("Handed on a minute", rough, (from, to) => (MINUTE * (to.handedOn[track] - from.handedOn[track])) / (to.at - from.at)),
+    spark("Readings handed on each minute", rough, (from, to) => (MINUTE * (to.handedOn[track] - from.handedOn[track])) / (to.at - from.at)),
     html("h4", {}, `Energy by ${clockTime(still.at)}`),
     facts([
       ["Spent", joules(still.spent[track] * unit)],

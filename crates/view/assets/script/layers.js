@@ -6,11 +6,15 @@
 const ROLE_MARKS = {
   sensor: ["circle", 1], head: ["square", 1.25], patrol: ["triangle", 1.25], sink: ["hexagon", 2.1],
 };
+const ROLE_NAMES = { sensor: "Sensor", head: "Cluster head", patrol: "Patrol", sink: "Sink" };
+const roleSample = (role) => [role, ROLE_MARKS[role][0], 3.4 * ROLE_MARKS[role][1]];
+const CLUSTER_TINTS = 5;
 // Routes are thicker from these many motes' worth of readings.
 const LOADS = [4, 16];
 // With fewer pixels than this between motes, only their cells are drawn.
 const LEAST_SPACING = 5;
-const MOST_LABELS = 24;
+const MOST_NAMED_ATTACKERS = 24;
+const MOST_NAMED_SINKS = 4;
 
 const hasAny = (column) => (run) => run.stills.some((still) => still[column].some(Boolean));
 const hasAttackers = (run) => run.attackers.length > 0;
@@ -47,9 +51,13 @@ const LAYERS = [
   {
     id: "clusters",
     needsDetail: true,
-    key: [{ name: "Cluster", sample: [["cluster", "hexagon", 7]], suits: hasAny("head") }],
-    draw({ moment, pen, spot }) {
-      for (const members of moment.clusters.values()) if (members.length > 2) pen("cluster", hull(members.map(spot)));
+    key: [{ name: "Cluster", sample: [["cluster tint-0", "star", 6.5]], suits: hasAny("head") }],
+    // Radio links are too uneven for clusters to have tidy borders, so each reaches out from its head.
+    draw({ moment, frame, pen, spot, size }) {
+      [...moment.clusters].forEach(([head, members], index) => {
+        const limbs = members.filter((mote) => frame.shows(spot(mote), 200)).map((mote) => limb(spot(head), spot(mote), 3.2 * size));
+        pen(`cluster tint-${index % CLUSTER_TINTS}`, limbs.join(""));
+      });
     },
   },
   {
@@ -76,15 +84,17 @@ const LAYERS = [
   {
     id: "motes",
     key: [
-      ...Object.entries({ sensor: "Sensor", head: "Cluster head", patrol: "Patrol", sink: "Sink" }).map(([role, name]) => ({
+      ...Object.entries(ROLE_NAMES).map(([role, name]) => ({
         name,
-        sample: [[role, ROLE_MARKS[role][0], 3.4 * ROLE_MARKS[role][1]]],
+        sample: [roleSample(role)],
         suits: (run) => ["sensor", "sink"].includes(role) || run.stills.some((still) => still.role.includes(ROLES.indexOf(role))),
       })),
       { name: "Dead or off", sample: [["dead", "cross", 3.5]], suits: hasAny("down") },
     ],
     isFixed: true,
-    draw({ run, moment, frame, pen, spot, size, shading, isDetailed }) {
+    draw({ run, moment, frame, pen, name, spot, size, shading, isDetailed }) {
+      const sinks = range(run.motes.length).filter((mote) => run.motes[mote].is_sink);
+      if (sinks.length <= MOST_NAMED_SINKS) sinks.forEach((sink) => name(spot(sink), "sink"));
       run.motes.forEach(({ is_sink: isSink }, mote) => {
         if (!(isDetailed || isSink) || !frame.shows(spot(mote))) return;
         if (moment.isDown(mote)) return pen("dead", SHAPES.cross(spot(mote), size));
@@ -135,7 +145,7 @@ const LAYERS = [
         if (sheet.isDetailed && places.length) drawIdentities(sheet, attacker, places[0]);
         for (const place of places) {
           pen(moment.isAttacking(attacker) ? "attacker" : "attacker idle", SHAPES.diamond(place, large));
-          if (shown.length <= MOST_LABELS) name(place, attacker.kind);
+          if (shown.length <= MOST_NAMED_ATTACKERS) name(place, attacker.kind);
         }
       }
     },
@@ -173,7 +183,7 @@ function drawIdentities({ run, moment, pen, spot, large }, attacker, place) {
   const names = run.docket.forgedBy(attacker, moment.time);
   names.forEach(({ address, mote }, index) => {
     const orbit = around(place, 2.9 * large, (2 * Math.PI * (index + 0.5)) / names.length);
-    pen("ghost-tie", segment(place, orbit) + (mote == null ? "" : segment(orbit, spot(mote))));
+    pen("ghost-tie", segment(place, orbit) + (mote != null && moment.isAttacking(attacker) ? segment(orbit, spot(mote)) : ""));
     pen("ghost", SHAPES.circle(orbit, 0.55 * large));
     if (moment.verdicts.some((it) => it.subject === address)) pen("struck", SHAPES.cross(orbit, 0.55 * large));
   });

@@ -6,23 +6,28 @@ const CLOSE_UP_RANGES = 10;
 const selectedMote = (run, view) => run.byId.get(view.selected?.id);
 
 // Selects a mote, and brings it into the map's frame.
-function reveal(run, view, mote, changes = {}) {
-  const { id } = run.motes[mote];
-  view.set({ ...changes, selected: { id }, ...closeUp(run, view, mote, changes.time ?? view.time) });
-}
+const reveal = (run, view, mote) => view.set({ selected: { id: run.motes[mote].id }, ...closeUp(run, view, mote) });
 
-function closeUp(run, view, mote, time) {
+function closeUp(run, view, mote) {
   const { width, height } = boundsOf(view.runs);
   const least = run.cells.length ? Math.max(width, height) / (CLOSE_UP_RANGES * (run.stage.range_m ?? 50)) : 1;
-  return { zoom: Math.max(view.zoom, least), centre: Moment.of(run, time).placeOf(mote) };
+  return { zoom: Math.max(view.zoom, least), centre: Moment.of(run, view.time).placeOf(mote) };
 }
 
-// With a `time`, the link also goes there.
+// Scrolls the slider and the map into sight, unless the map is already.
+function showField() {
+  const { top, bottom } = document.querySelector(".map").getBoundingClientRect();
+  if (top < 0 || bottom > innerHeight) document.querySelector(".field").scrollIntoView();
+}
+
+// With a `time`, the link also goes there, and to the map.
 function moteLink(run, view, mote, time) {
   const go = () => {
-    if (time != null) view.seek(time, { isPlaying: false });
+    if (time != null) {
+      view.seek(time, { isPlaying: false });
+      showField();
+    }
     reveal(run, view, mote);
-    document.querySelector(".maps").scrollIntoView({ block: "nearest" });
   };
   return button(run.motes[mote].id, go, { class: "link" });
 }

@@ -47,6 +47,15 @@ function bow(from, to) {
   };
 }
 
+// A wedge from a point to a round end.
+function limb(from, to, radius) {
+  const heading = Math.atan2(to[0] - from[0], from[1] - to[1]);
+  const side = (at, reach, turn) => around(at, reach, heading + (turn * Math.PI) / 2);
+  const cap = (reach, end) => `A${tenth(reach)} ${tenth(reach)} 0 0 1 ${xy(end)}`;
+  const root = 1.8 * radius;
+  return `${segment(side(from, root, -1), side(to, radius, -1))}${cap(radius, side(to, radius, 1))}L${xy(side(from, root, 1))}${cap(root, side(from, root, -1))}`;
+}
+
 // The convex hull, by Andrew's monotone chain.
 function hull(points) {
   const turnsLeft = (a, b, c) => (b[0] - a[0]) * (c[1] - a[1]) > (b[1] - a[1]) * (c[0] - a[0]);

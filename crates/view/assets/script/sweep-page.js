@@ -30,7 +30,11 @@ function extremes({ keys, points }, headline, index) {
   if (!sorted.length) return null;
   const [low, high] = [sorted[0], sorted.at(-1)];
   const isFlat = rough(mean(low)) === rough(mean(high));
-  const where = (word, point) => note(`${word}: `, point.values.map((value, axis) => `${keys[axis].split(".").at(-1)} ${value}`).join(", "));
+  const where = (word, point) => {
+    const ties = sorted.filter((other) => mean(other) === mean(point));
+    const shared = keys.flatMap((key, axis) => (ties.every((it) => it.values[axis] === point.values[axis]) ? [`${key.split(".").at(-1)} ${point.values[axis]}`] : []));
+    return note(html("b", {}, `${word}: `), shared.join(", ") || counted(ties.length, "point"));
+  };
   return html("div", { class: "tile" },
     html("h2", {}, headline.heading),
     html("p", { class: "value span" }, isFlat ? rough(mean(low)) : `${rough(mean(low))} – ${rough(mean(high))}`, html("small", {}, unitOf(headline))),
@@ -97,7 +101,8 @@ function sweepFigure(sweep, { title, file, svg: source }, index) {
   const { x, y, width, height } = drawing.viewBox.baseVal;
   drawing.querySelector("text").remove();
   drawing.setAttribute("viewBox", [x, y + 30, width, height - 30].join(" "));
-  drawing.style.minWidth = `${width * (width > 700 ? 0.7 : 0.5)}px`;
+  drawing.setAttribute("height", height - 30);
+  drawing.style.minWidth = `${width * (width > 700 ? 0.7 : 0.55)}px`;
   const element = card(title, [saveButton("SVG", title, () => save(file, "image/svg+xml", source)), data],
     html("div", { class: "scroller imported", tabindex: 0, role: "region", "aria-label": title }, drawing));
   element.classList.toggle("wide", width > 700);

@@ -37,11 +37,16 @@ function transportButtons(view) {
   const first = firstAttack(view);
   const jump = () => {
     view.seek(first.time, { isPlaying: false });
-    view.set(closeUp(first.run, view, first.attacker.motes[0], first.time));
+    view.set(closeUp(first.run, view, first.attacker.motes[0]));
+    showField();
+  };
+  const play = () => {
+    togglePlay(view);
+    showField();
   };
   const follow = () => view.set({ time: view.reached, isFollowing: true, isPlaying: false });
   return [
-    button(isRunning ? [icon("M2 1h3v10H2zM7 1h3v10H7z"), "Pause"] : [icon("M2 1l9 5-9 5z"), "Play"], () => togglePlay(view), { id: "play", class: "primary" }),
+    button(isRunning ? [icon("M2 1h3v10H2zM7 1h3v10H7z"), "Pause"] : [icon("M2 1l9 5-9 5z"), "Play"], play, { id: "play", class: "primary" }),
     view.runs.some((run) => run.attackers.length) && button("First attack", jump, { id: "first-attack", disabled: !first }),
     !view.runs[0].hasEnded && button("Follow", follow, { id: "follow", "aria-pressed": String(view.isFollowing) }),
   ];

@@ -1,13 +1,15 @@
-// A run's events, filed for looking up: verdicts with their evidence, forgeries, and who watches whom.
+// A run's events, filed for looking up: verdicts with their evidence, forgeries, who watches whom,
+// and the ontology.
 
 class Docket {
   verdicts = [];
   // By subject: the verdict in force, and the rulings that no verdict has followed yet.
   latest = new Map();
   waiting = new Map();
-  // By attacker, and by monitor.
+  // By attacker, by monitor, and by cluster head.
   forgeries = new Map();
   watches = new Map();
+  slices = new Map();
 
   add(event) {
     const subject = event.names?.map((name) => name.address).join();
@@ -16,6 +18,8 @@ class Docket {
       fileUnder(this.forgeries, event.attacker, event);
     } else if (event.kind === "watch") {
       fileUnder(this.watches, event.monitor, event);
+    } else if (event.kind === "slice") {
+      fileUnder(this.slices, event.concepts[0][0], event);
     } else if (event.kind === "verdict") {
       if (inForce) inForce.until = event.at_s;
       const rulings = this.waiting.get(subject) ?? [];
@@ -52,6 +56,12 @@ class Docket {
 
   forgedBy(attacker, time) {
     return (this.forgeries.get(attacker.index) ?? []).filter((it) => it.at_s <= time).map((it) => it.name);
+  }
+
+  // The one in force or, before there was any, the first.
+  sliceOf(head, time) {
+    const editions = this.slices.get(head) ?? [];
+    return editions.findLast((slice) => slice.at_s <= time) ?? editions[0];
   }
 
   watchedBy(monitor, time) {
