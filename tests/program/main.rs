@@ -13,6 +13,7 @@ mod lifetime;
 mod metrics;
 mod movement;
 mod own_detectors;
+mod pages;
 mod patrol;
 mod public_data;
 mod public_layouts;

@@ -15,7 +15,7 @@ pub enum Incident {
     /// `subject` has entered a first isolation table, or a verdict on it has come to be true.
     Verdict { at: Time, by: RadioId, subject: Subject, guilty: Vec<usize> },
     /// Why `by` has made its verdict.
-    Ruling { at: Time, by: RadioId, subject: Subject, evidence: String },
+    Ruling { at: Time, by: RadioId, subject: Subject, guilty: Option<usize>, evidence: String },
     /// `subject` has left the last table that it was in.
     Lifted { at: Time, subject: Subject },
 }
@@ -94,7 +94,8 @@ impl Chronicle {
             }
             What::Ids(IdsEvent::Ruling { subject, ref evidence }) => {
                 let (subject, evidence) = (undirected(subject), evidence.clone());
-                self.incidents.push(Incident::Ruling { at, by: radio, subject, evidence });
+                let guilty = court.guilty(subject).first().copied();
+                self.incidents.push(Incident::Ruling { at, by: radio, subject, guilty, evidence });
             }
             What::Ids(IdsEvent::Lifted(subject)) => self.lift(at, radio, undirected(subject)),
             What::Ids(IdsEvent::AgentLanded { from, .. }) => {
@@ -123,7 +124,8 @@ impl Chronicle {
         if !verdict.holders.contains(&by) {
             verdict.holders.push(by);
         }
-        if verdict.is_true.replace(!guilty.is_empty()) != verdict.is_true {
+        let is_true = !guilty.is_empty();
+        if verdict.is_true.replace(is_true) != Some(is_true) {
             self.incidents.push(Incident::Verdict { at, by, subject, guilty });
         }
     }

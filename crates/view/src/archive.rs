@@ -114,12 +114,11 @@ fn outline(caption: Caption, known: &Summary, nodes: &[Node], summary: &Value) -
     for (node, mote) in nodes.iter().zip((0..).map(RadioId)) {
         let Some(at) = node.accused_s.map(moment) else { continue };
         let guilty = roster.attackers.iter().position(|it| it.radios.contains(&mote));
-        let allowance = guilty.map_or(Allowance::FalseVerdicts, |_| Allowance::Detections);
-        camera.log.add(at, allowance, || {
+        if camera.log.admits(at, Allowance::Verdicts(guilty)) {
             let mote = Some(camera.cast.enlist(mote, &roster));
             let names = vec![Name { address: node.address.clone(), mote }];
-            Event::Verdict { by: None, names, guilty: guilty.into_iter().collect() }
-        });
+            camera.log.push(at, Event::Verdict { by: None, names, guilty: Vec::from_iter(guilty) });
+        }
     }
     let accounts = |mote: RadioId| {
         let Node { generated, delivered, spent_j, ids_j, died_s, .. } = nodes[mote.index()];

@@ -101,6 +101,7 @@ impl Camera {
             is_outline,
             tracked,
             grid,
+            neighbourhoods: cast.neighbourhoods.clone(),
             columns: &COLUMNS,
             joules_per_unit: shutter.period.as_secs() * LEAST_WATTS,
             metres_per_unit: METRES_PER_UNIT,
@@ -119,7 +120,7 @@ impl Camera {
             table: vec![0; tracks * COLUMNS.len()],
             reel: Reel::new(shutter, tracks * COLUMNS.len()),
             cast,
-            log: Log::new(),
+            log: Log::new(roster.attackers.len()),
             has_ended: false,
         }
     }
@@ -225,9 +226,9 @@ impl Camera {
             }
             let subjects = scene.watched_by(mote).filter_map(|it| self.cast.track_of(it));
             let subjects: Vec<_> = subjects.take(MOST_WATCHED).collect();
-            if !subjects.is_empty() {
+            if !subjects.is_empty() && self.log.admits(at, Allowance::Watches) {
                 *due = at + self.reel.period * STILLS_PER_WATCH;
-                self.log.add(at, Allowance::Watches, || Event::Watch { monitor, subjects });
+                self.log.push(at, Event::Watch { monitor, subjects });
             }
         }
     }

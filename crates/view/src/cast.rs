@@ -12,8 +12,8 @@ use crate::clipped;
 /// A browser draws this many at a smooth rate.
 const MOST_TRACKED: usize = 3_000;
 /// In a larger field, the motes tracked around some attackers, and how many attackers those are.
-const NEIGHBOURS: usize = 1_500;
-const NEIGHBOURHOODS: usize = 10;
+const NEIGHBOURS: usize = 2_000;
+const NEIGHBOURHOODS: usize = 8;
 const MOST_SINKS: usize = 1_000;
 const LONGEST_ID: usize = 60;
 
@@ -27,11 +27,20 @@ pub(crate) struct Mote {
     battery_j: Option<f64>,
 }
 
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Neighbourhood {
+    x: f64,
+    y: f64,
+    radius: f64,
+}
+
 #[derive(Debug)]
 pub(crate) struct Cast {
     /// Those that have a track come first.
     pub(crate) motes: Vec<Mote>,
     pub(crate) tracked: Vec<RadioId>,
+    /// Where those are, if they are not all.
+    pub(crate) neighbourhoods: Vec<Neighbourhood>,
     /// By radio: where it is in `motes`, and where it starts on the map.
     indices: Vec<Option<u32>>,
     pub(crate) places: Vec<Point>,
@@ -41,13 +50,14 @@ impl Cast {
     pub(crate) fn new(roster: &Roster, places: Vec<Point>) -> Self {
         let all = (0..places.len() as u32).map(RadioId);
         let sinks = all.clone().filter(|mote| roster.motes[mote.index()].is_sink);
-        let tracked = if places.len() <= MOST_TRACKED {
-            all.collect()
+        let (tracked, neighbourhoods) = if places.len() <= MOST_TRACKED {
+            (all.collect(), Vec::new())
         } else {
             neighbourhoods(&places, &sights(roster, sinks.clone()))
         };
         let indices = vec![None; places.len()];
-        let mut cast = Self { motes: Vec::new(), tracked: tracked.clone(), indices, places };
+        let mut cast =
+            Self { motes: Vec::new(), tracked: tracked.clone(), neighbourhoods, indices, places };
         for mote in tracked.into_iter().chain(sinks.take(MOST_SINKS)) {
             cast.enlist(mote, roster);
         }
@@ -89,15 +99,17 @@ fn sights(roster: &Roster, sinks: impl Iterator<Item = RadioId>) -> Vec<RadioId>
     sites.chain(sinks.take(usize::from(seen.is_empty()))).take(NEIGHBOURHOODS).collect()
 }
 
-fn neighbourhoods(places: &[Point], centres: &[RadioId]) -> Vec<RadioId> {
-    let mut chosen = BTreeSet::new();
-    for centre in centres {
-        let distance = |place: &Point| place.distance_squared(places[centre.index()]);
-        let mut motes: Vec<_> = places.iter().map(distance).zip(0..).collect();
-        let (nearest, ..) = motes.select_nth_unstable_by(NEIGHBOURS / centres.len(), |a, b| {
-            a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))
-        });
+fn neighbourhoods(places: &[Point], centres: &[RadioId]) -> (Vec<RadioId>, Vec<Neighbourhood>) {
+    let (mut chosen, mut circles) = (BTreeSet::new(), Vec::new());
+    for centre in centres.iter().map(|centre| places[centre.index()]) {
+        let mut motes: Vec<_> =
+            places.iter().map(|it| it.distance_squared(centre)).zip(0..).collect();
+        let (nearest, edge, _) = motes
+            .select_nth_unstable_by(NEIGHBOURS / centres.len(), |a, b| {
+                a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))
+            });
         chosen.extend(nearest.iter().map(|&(_, mote)| RadioId(mote)));
+        circles.push(Neighbourhood { x: centre.x, y: centre.y, radius: edge.0.sqrt() });
     }
-    chosen.into_iter().collect()
+    (chosen.into_iter().collect(), circles)
 }

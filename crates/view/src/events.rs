@@ -1,8 +1,8 @@
 //! What happened between the stills, up to an allowance for each kind of event.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use motewatch_base::{Address, Time};
+use motewatch_base::{Address, RadioId, Time};
 use motewatch_mote::ids::Subject;
 use motewatch_record::{Incident, Scene};
 use serde::Serialize;
@@ -10,6 +10,8 @@ use serde::Serialize;
 use crate::cast::Cast;
 use crate::clipped;
 use crate::stage::MOST_ATTACKERS;
+
+const LONGEST_EVIDENCE: usize = 400;
 
 /// Motes are given by their index in the recording, and attackers by theirs in the stage.
 #[derive(Clone, Debug, Serialize)]
@@ -54,78 +56,91 @@ pub(crate) struct Dated {
     event: Event,
 }
 
-/// Each has its own allowance, so that a flood of one kind cannot hide the others.
-#[derive(Clone, Copy, Debug)]
+/// Each has room of its own, so that the thousand links of one tunnel cannot hide another attacker
+/// or a wrong verdict. The number is the attacker's; none is for those that are wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Allowance {
-    Forgeries,
-    /// The first true verdict on an attacker.
-    Detections,
-    TrueVerdicts,
-    FalseVerdicts,
-    Rulings,
-    Liftings,
+    Forgeries(usize),
+    Verdicts(Option<usize>),
+    Rulings(Option<usize>),
     Watches,
 }
 
-const ALLOWANCES: [usize; 7] = [1_500, MOST_ATTACKERS, 1_500, 1_000, 2_000, 2_500, 4_000];
-const LONGEST_EVIDENCE: usize = 400;
+impl Allowance {
+    /// How many events, when so many attackers share the room.
+    fn size(self, attackers: usize) -> usize {
+        let share = |attacker, all: usize| {
+            if attacker < MOST_ATTACKERS { all / attackers.clamp(1, MOST_ATTACKERS) } else { 0 }
+        };
+        match self {
+            Self::Forgeries(attacker) | Self::Rulings(Some(attacker)) => {
+                share(attacker, MOST_ATTACKERS)
+            }
+            Self::Verdicts(Some(attacker)) => share(attacker, 2 * MOST_ATTACKERS),
+            Self::Verdicts(None) => 1_000,
+            Self::Rulings(None) => 500,
+            Self::Watches => 4_000,
+        }
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct Log {
     pub(crate) events: Vec<Dated>,
     /// When an allowance first ran out.
     pub(crate) full_at: Option<Time>,
-    left: [usize; ALLOWANCES.len()],
-    detected: BTreeSet<usize>,
+    attackers: usize,
+    used: BTreeMap<Allowance, usize>,
+    /// The verdicts in the log that are in force. Lifting one takes no allowance.
+    in_force: BTreeSet<Subject>,
 }
 
 impl Log {
-    pub(crate) const fn new() -> Self {
-        Self { events: Vec::new(), full_at: None, left: ALLOWANCES, detected: BTreeSet::new() }
+    pub(crate) fn new(attackers: usize) -> Self {
+        let (events, used, in_force) = (Vec::new(), BTreeMap::new(), BTreeSet::new());
+        Self { events, full_at: None, attackers, used, in_force }
     }
 
-    /// `event` is not called unless there is room, as it may add to the cast.
-    pub(crate) fn add(&mut self, at: Time, allowance: Allowance, event: impl FnOnce() -> Event) {
-        match self.left[allowance as usize].checked_sub(1) {
-            Some(left) => {
-                self.left[allowance as usize] = left;
-                self.events.push(Dated { at_s: at.as_secs(), event: event() });
-            }
-            None => drop(self.full_at.get_or_insert(at)),
+    /// Whether there is room for an event, which is then taken.
+    pub(crate) fn admits(&mut self, at: Time, allowance: Allowance) -> bool {
+        let used = self.used.entry(allowance).or_default();
+        *used += 1;
+        let has_room = *used <= allowance.size(self.attackers);
+        if !has_room {
+            self.full_at.get_or_insert(at);
         }
+        has_room
+    }
+
+    pub(crate) fn push(&mut self, at: Time, event: Event) {
+        self.events.push(Dated { at_s: at.as_secs(), event });
     }
 
     pub(crate) fn add_incident(&mut self, incident: &Incident, mut namer: Namer) {
         match *incident {
             Incident::Forgery { at, attacker, address } => {
-                self.add(at, Allowance::Forgeries, || Event::Forgery {
-                    attacker,
-                    name: namer.name(address),
-                });
+                if self.admits(at, Allowance::Forgeries(attacker)) {
+                    self.push(at, Event::Forgery { attacker, name: namer.name(address) });
+                }
             }
             Incident::Verdict { at, by, subject, ref guilty } => {
-                let known = self.detected.len();
-                self.detected.extend(guilty);
-                let allowance = match guilty[..] {
-                    [] => Allowance::FalseVerdicts,
-                    _ if self.detected.len() > known => Allowance::Detections,
-                    _ => Allowance::TrueVerdicts,
-                };
-                self.add(at, allowance, || Event::Verdict {
-                    by: Some(namer.cast.enlist(by, namer.scene.roster)),
-                    names: namer.names(subject),
-                    guilty: guilty.clone(),
-                });
+                if self.admits(at, Allowance::Verdicts(guilty.first().copied())) {
+                    let (by, names) = (Some(namer.mote(by)), namer.names(subject));
+                    self.push(at, Event::Verdict { by, names, guilty: guilty.clone() });
+                    self.in_force.insert(subject);
+                }
             }
-            Incident::Ruling { at, by, subject, ref evidence } => {
-                self.add(at, Allowance::Rulings, || Event::Ruling {
-                    by: namer.cast.enlist(by, namer.scene.roster),
-                    names: namer.names(subject),
-                    evidence: clipped(evidence, LONGEST_EVIDENCE),
-                });
+            Incident::Ruling { at, by, subject, guilty, ref evidence } => {
+                if self.admits(at, Allowance::Rulings(guilty)) {
+                    let (by, names) = (namer.mote(by), namer.names(subject));
+                    let evidence = clipped(evidence, LONGEST_EVIDENCE);
+                    self.push(at, Event::Ruling { by, names, evidence });
+                }
             }
             Incident::Lifted { at, subject } => {
-                self.add(at, Allowance::Liftings, || Event::Lifted { names: namer.names(subject) });
+                if self.in_force.remove(&subject) {
+                    self.push(at, Event::Lifted { names: namer.names(subject) });
+                }
             }
         }
     }
@@ -138,9 +153,12 @@ pub(crate) struct Namer<'a> {
 }
 
 impl Namer<'_> {
+    fn mote(&mut self, mote: RadioId) -> u32 {
+        self.cast.enlist(mote, self.scene.roster)
+    }
+
     fn name(&mut self, address: Address) -> Name {
-        let mote =
-            self.scene.mote_of(address).map(|mote| self.cast.enlist(mote, self.scene.roster));
+        let mote = self.scene.mote_of(address).map(|mote| self.mote(mote));
         Name { address: address.to_string(), mote }
     }
 
@@ -149,5 +167,19 @@ impl Namer<'_> {
             Subject::Address(address) => vec![self.name(address)],
             Subject::Link(a, b) => vec![self.name(a), self.name(b)],
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_of_verdicts_on_one_attacker_leaves_room_for_the_rest() {
+        let mut log = Log::new(10);
+        let mut admitted =
+            |allowance| (0..5000).filter(|_| log.admits(Time::ZERO, allowance)).count();
+        let counts = [Some(0), Some(9), None].map(|it| admitted(Allowance::Verdicts(it)));
+        assert_eq!((counts, log.full_at), ([300, 300, 1000], Some(Time::ZERO)));
     }
 }

@@ -1,10 +1,11 @@
 //! The front end and its data, as one file that needs no other.
 
-use std::io::{self, Write};
+use std::collections::BTreeMap;
+use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
 
 use crate::recording::Recording;
 
@@ -41,24 +42,38 @@ pub enum Page<'a> {
 
 impl Page<'_> {
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        #[derive(Serialize)]
-        #[serde(rename_all = "snake_case")]
-        enum Data<T> {
-            Run(T),
-            Comparison(T),
-            Sweep(T),
-        }
-        let data = match self {
-            Self::Run(recording) => serde_json::to_string(&Data::Run(recording.whole())),
-            Self::Live => serde_json::to_string(&json!({ "live": "events" })),
-            Self::Comparison(runs) => serde_json::to_string(&Data::Comparison(runs)),
-            Self::Sweep(sweep) => serde_json::to_string(&Data::Sweep(sweep)),
+        write!(out, "{HEAD}<style>\n{STYLE}</style>\n<body>\n{DATA_OPENS}")?;
+        match self {
+            Self::Run(recording) => embed("run", recording.whole(), out),
+            Self::Live => embed("live", "events", out),
+            Self::Comparison(runs) => embed("comparison", runs, out),
+            Self::Sweep(sweep) => embed("sweep", sweep, out),
         }?;
-        // With no `<` in it, no text of a user's can end the element.
-        let data = data.replace('<', "\\u003c");
-        writeln!(out, "{HEAD}<style>\n{STYLE}</style>\n<body>\n{DATA_OPENS}{data}{SCRIPT_CLOSES}")?;
-        writeln!(out, "<noscript>This page needs JavaScript.</noscript>")?;
+        writeln!(out, "{SCRIPT_CLOSES}\n<noscript>This page needs JavaScript.</noscript>")?;
         writeln!(out, "<script type=\"module\">\n{SCRIPT}{SCRIPT_CLOSES}")
+    }
+}
+
+fn embed(kind: &str, data: impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    let mut out = BufWriter::new(WithoutTags(out));
+    serde_json::to_writer(&mut out, &BTreeMap::from([(kind, data)]))?;
+    out.flush()
+}
+
+/// Writes JSON with no `<` in it, so that no text of a user's can end the element that holds it.
+struct WithoutTags<'a>(&'a mut dyn Write);
+
+impl Write for WithoutTags<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match bytes {
+            [b'<', ..] => self.0.write_all(br"\u003c").map(|()| 1),
+            _ if !bytes.contains(&b'<') => self.0.write(bytes),
+            _ => self.0.write(bytes.split(|&byte| byte == b'<').next().unwrap_or_default()),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }
 

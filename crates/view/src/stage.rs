@@ -5,7 +5,7 @@ use motewatch_mote::Protocol;
 use motewatch_record::{AttackerEntry, Roster};
 use serde::Serialize;
 
-use crate::cast::Cast;
+use crate::cast::{Cast, Neighbourhood};
 use crate::grid::Grid;
 
 /// The rest show only in the totals.
@@ -41,6 +41,7 @@ pub(crate) struct Stage {
     /// The first so many motes of the recording have a track in each still. The cells' follow.
     pub(crate) tracked: usize,
     pub(crate) grid: Option<Grid>,
+    pub(crate) neighbourhoods: Vec<Neighbourhood>,
     pub(crate) columns: &'static [&'static str],
     pub(crate) joules_per_unit: f64,
     pub(crate) metres_per_unit: f64,

@@ -14,7 +14,7 @@ use motewatch_record::Shutter;
 use serde::{Serialize, Serializer};
 
 /// A third more in a page.
-const MOST_BYTES: usize = 3_000_000;
+const MOST_BYTES: usize = 2_400_000;
 
 /// Over the whole network, from the start of the run.
 #[derive(Clone, Debug, Default, Serialize)]

@@ -61,8 +61,8 @@ function tiles(run, view) {
   return [
     it.attackers > 0 && tile("Caught", count(it.caught), ` of ${count(it.active)}`,
       run.hasIds && missed.length > 0 && `Missed: ${missed.map(([name, kind]) => `${count(kind.active - kind.detected)} ${name}`).join(", ")}. `,
-      run.hasIds ? `${count(it.contained)} contained. ` : "There is no IDS. ",
-      it.attackers > it.active && `${count(it.attackers - it.active)} more not active.`),
+      run.hasIds ? it.caught > 0 && `${count(it.contained)} contained, so doing no more harm. ` : "There is no IDS. ",
+      it.attackers > it.active && `${count(it.attackers - it.active)} more hardly acted, or not at all.`),
     it.attackers > 0 && run.hasIds && tile("How fast", duration(it.delay), "",
       Number.isFinite(it.delay) ? `Median, from the first hostile act. Slowest: ${duration(it.slowest)}.` : it.caught ? "See each kind, below." : "Nobody has been caught."),
     run.hasIds && tile("Wrongly accused", count(it.accused), ` of ${count(detection.honest)}`,

@@ -28,11 +28,11 @@ function keepTime(view) {
   });
 }
 
-// Of the attackers whose time has come, the one that acted first.
+// Of the attackers whose time has come and whose motes are followed, the one that acted first.
 function firstAttack(view) {
   const attacks = view.runs.flatMap((run) =>
     run.attackers
-      .filter((it) => it.start_s <= run.reached && it.motes.length)
+      .filter((it) => it.start_s <= run.reached && it.motes[0] < run.stage.tracked)
       .map((attacker) => ({ run, attacker, time: attacker.score.first_act_s ?? Infinity })));
   const [first] = attacks.sort((a, b) => a.time - b.time || a.attacker.start_s - b.attacker.start_s);
   return first && { ...first, time: Math.min(first.time === Infinity ? first.attacker.start_s : first.time, first.run.reached) };

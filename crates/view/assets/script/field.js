@@ -13,8 +13,9 @@ function field(view) {
   const shader = menu("Show", shadings.map(([id, it]) => [id, it.name]), view.shading, (shading) => view.set({ shading }));
   const element = card("The field", [shader, finder(view), isAlone && scenes[0].savers],
     view.runs.some((run) => !run.stage.is_outline) && transport(view),
-    html("div", { class: `maps ${isAlone ? "alone" : "several"}` }, scenes.map((it) => it.element)),
-    view.bind(html("div", { class: "key" }), () => [view.hidden, view.shading], () => fieldKey(view)),
+    html("div", { class: `maps ${isAlone ? "alone" : "several"}` },
+      scenes.map((it) => it.element),
+      view.bind(html("div", { class: "key" }), () => [view.hidden, view.shading], () => fieldKey(view))),
     view.bind(html("div", {}), () => [], () => [...new Set(view.runs.flatMap(caveats))].map((text) => note(text))));
   element.classList.add("field");
   return element;
@@ -46,7 +47,7 @@ function fieldKey(view) {
     const state = { class: "layer", "data-layer": layer.id, "aria-pressed": String(!view.hidden.has(layer.id)), title: "Show or hide" };
     return button(entries, toggle, state);
   };
-  const layers = [...LAYERS.filter((it) => it.isFixed), ...LAYERS.filter((it) => !it.isFixed)];
+  const layers = [...LAYERS.filter((it) => it.isFixed).reverse(), ...LAYERS.filter((it) => !it.isFixed)];
   return [
     html("div", { class: "shades" }, shading && [html("span", { class: "when" }, SHADINGS[view.shading].name), shading.names.map(shade), shade("no data", "unknown")]),
     layers.map(group),
@@ -60,9 +61,9 @@ function caveats(run) {
   return [
     run.cells.length &&
       `${count(nodes)} motes are too many to draw, so each square sums up about ${count(nodes / run.cells.length)}. ` +
-        `Zoom in on ${listed ? "an attacker" : "the first sink"}: the ${count(tracked)} motes nearest to ${listed ? "the first attackers of each kind" : "it"} are followed one by one.`,
+        `The ${count(tracked)} motes in the circles, round ${listed ? "the first attackers of each kind" : "the first sink"}, are followed one by one: zoom in to see them.`,
     attackers > listed && `The map has the first ${count(listed)} of ${count(attackers)} attackers.`,
-    run.abridged != null && `From ${clockTime(run.abridged)} the map leaves some events out, to keep this page small. The totals count them all.`,
+    run.abridged != null && `From ${clockTime(run.abridged)} some verdicts and other events are left out, to keep this page small. The totals and verdicts.csv have them all.`,
     isOutline && `${run.name} has no report of its own, so only its end is known.`,
   ].filter(Boolean);
 }

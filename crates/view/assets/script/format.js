@@ -25,7 +25,7 @@ const withPrefix = (unit) =>
   orNothing((value) => {
     const prefixes = [[1e6, "M"], [1e3, "k"], [1, ""], [1e-3, "m"], [1e-6, "µ"]];
     const [size, prefix] = prefixes.find(([least]) => Math.abs(value) >= least) ?? [1, ""];
-    return `${rough(value / size)} ${prefix}${unit}`;
+    return `${rough(value / size)}\u00a0${prefix}${unit}`;
   });
 const joules = withPrefix("J");
 const watts = withPrefix("W");
@@ -34,7 +34,7 @@ const duration = orNothing((seconds) => {
   const units = [[2 * DAY, DAY, "days"], [2 * HOUR, HOUR, "h"], [2 * MINUTE, MINUTE, "min"]];
   const [, size, unit] = units.find(([least]) => Math.abs(seconds) >= least) ?? [0, 1, "s"];
   const amount = seconds / size;
-  return `${size === 1 && Math.abs(amount) >= 10 ? count(amount) : Number(amount.toFixed(1))} ${unit}`;
+  return `${size === 1 && Math.abs(amount) >= 10 ? count(amount) : Number(amount.toFixed(1))}\u00a0${unit}`;
 });
 
 // As on a stopwatch: 10:40, 1:10:40 or 2d 01:10.

@@ -111,14 +111,16 @@ function accountsOf(moment, view, track) {
 // `value` is of the time between two stills. The number beside the line is its value now.
 function sparkline({ run, index, time }, name, format, value, { most, limit } = {}) {
   const points = run.stills.map((still, at) => [still.at, value(run.stillBefore(at, DELIVERY_MEMORY), still)]);
-  const peak = most ?? (Math.max(0, ...known(points).map(([, it]) => it)) || 1);
-  const at = ([when, level]) => [(SPARK.width * when) / (run.length || 1), 2 + (SPARK.height - 4) * (1 - level / peak)];
+  const drawn = known(points);
+  const peak = most ?? (Math.max(0, ...drawn.map(([, it]) => it)) || 1);
+  const at = ([when, level]) => [(SPARK.width * when) / (run.length || 1), 5 + (SPARK.height - 6) * (1 - level / peak)];
   const level = (height) => polyline([[0, height], [run.length, height]].map(at));
   return html("div", { class: "spark" },
     html("span", {}, name), html("b", {}, format(points[index][1])),
     svg("svg", { viewBox: `0 0 ${SPARK.width} ${SPARK.height}`, preserveAspectRatio: "none", "aria-hidden": "true" },
       path("grid", level(0)),
+      drawn.length > 0 && path("wash", polyline([[drawn[0][0], 0], ...drawn, [drawn.at(-1)[0], 0]].map(at))),
       limit != null && path("attack-start", level(limit)),
-      path("line series-0", polyline(known(points).map(at))),
+      path("line series-0", polyline(drawn.map(at))),
       path("cursor", polyline([[time, 0], [time, peak]].map(at)))));
 }

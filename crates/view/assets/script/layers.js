@@ -22,13 +22,25 @@ const hasAttackers = (run) => run.attackers.length > 0;
 const LAYERS = [
   {
     id: "cells",
+    key: [{ name: "Followed mote by mote", sample: [["followed", "circle", 7]], suits: (run) => run.cells.length > 0 }],
+    isFixed: true,
     draw({ run, frame, pen, shading, isDetailed }) {
       const side = run.stage.grid?.side * frame.scale;
       run.cells.forEach((cell, index) => {
         const centre = frame.toScreen([cell.x, cell.y]);
-        const style = `cell shade-${shading?.classOf(run.stage.tracked + index)}${isDetailed ? " faint" : ""}`;
+        const style = `cell shade-${shading?.classOf(run.stage.tracked + index)}`;
         if (frame.shows(centre, side)) pen(style, `M${xy(centre.map((it) => it - side / 2))}h${tenth(side)}v${tenth(side)}h${-tenth(side)}z`);
       });
+      for (const style of isDetailed ? ["clearing", "followed"] : ["followed"]) {
+        for (const { x, y, radius } of run.stage.neighbourhoods) pen(style, SHAPES.circle(frame.toScreen([x, y]), radius * frame.scale));
+      }
+    },
+  },
+  {
+    id: "rings",
+    draw({ run, frame, pen }) {
+      const radii = new Set(run.stage.is_schematic ? run.motes.map(({ x, y }) => Math.round(Math.hypot(x, y))) : []);
+      for (const radius of radii) pen("grid", SHAPES.circle(frame.toScreen([0, 0]), radius * frame.scale));
     },
   },
   {
@@ -53,7 +65,9 @@ const LAYERS = [
     needsDetail: true,
     key: [{ name: "Cluster", sample: [["cluster tint-0", "star", 6.5]], suits: hasAny("head") }],
     // Radio links are too uneven for clusters to have tidy borders, so each reaches out from its head.
-    draw({ moment, frame, pen, spot, size }) {
+    draw({ moment, frame, pen, spot, size, shading }) {
+      // Their tints would be taken for shading.
+      if (shading) return;
       [...moment.clusters].forEach(([head, members], index) => {
         const limbs = members.filter((mote) => frame.shows(spot(mote), 200)).map((mote) => limb(spot(head), spot(mote), 3.2 * size));
         pen(`cluster tint-${index % CLUSTER_TINTS}`, limbs.join(""));
@@ -153,13 +167,17 @@ const LAYERS = [
   {
     id: "verdicts",
     key: [
-      { name: "Caught", sample: [["caught", "barredRing", 7]], suits: (run) => run.docket.verdicts.some((it) => it.isTrue) },
+      ...[["Caught and isolated", true], ["Caught", false]].map(([name, isolates]) => (
+        { name, sample: [["caught", "barredRing", 7]], suits: (run) => run.hasIds && hasAttackers(run) && (run.stage.isolates ?? true) === isolates })),
+      { name: "Verdict expired", sample: [["caught expired", "circle", 7]], suits: (run) => run.docket.verdicts.some((it) => it.isTrue && it.wasLifted) },
       { name: "Wrongly accused", sample: [["accused", "circle", 7]], suits: (run) => run.docket.wronglyAccused.size > 0 },
       { name: "Cut off by a stolen address", sample: [["collateral", "square", 7]], suits: (run) => run.summary?.detection.collateral > 0 },
     ],
     draw({ run, moment, frame, pen, spot, large }) {
-      for (const attacker of run.attackers.filter((it) => moment.caught.has(it.index))) {
-        for (const place of moment.placesOf(attacker)) pen("caught", SHAPES.barredRing(frame.toScreen(place), 1.75 * large));
+      for (const attacker of run.attackers.filter((it) => it.caught <= moment.time)) {
+        const holds = moment.caught.has(attacker.index) || run.stage.is_outline;
+        const [style, shape] = holds ? ["caught", SHAPES.barredRing] : ["caught expired", SHAPES.circle];
+        for (const place of moment.placesOf(attacker)) pen(style, shape(frame.toScreen(place), 1.75 * large));
       }
       for (const verdict of moment.verdicts) {
         const motes = motesNamedBy(verdict);

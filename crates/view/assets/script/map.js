@@ -26,11 +26,17 @@ function fieldMap(run, view) {
     " ": () => togglePlay(view),
     Escape: () => view.set({ selected: null }),
   };
-  steer(view, drawing, frame, (pixel) => view.set({ selected: selectionAt(sheet(), pixel) }));
+  steer(view, drawing, frame, (pixel) => {
+    view.set({ selected: selectionAt(sheet(), pixel) });
+    if (!sheet().isDetailed && view.selected?.id != null) reveal(run, view, selectedMote(run, view));
+  });
   const inputs = () => [view.time, view.selected, view.hidden, view.shading, view.zoom, view.centre, size.width, size.height];
   view.watch(inputs, () => {
     drawing.classList.toggle("zoomed", view.zoom > 1);
-    if (size.width) refill(drawing, drawMap(sheet()));
+    if (!size.width) return;
+    const drawn = sheet();
+    drawing.classList.toggle("dense", drawn.size < 2);
+    refill(drawing, drawMap(drawn));
   });
   const zoomer = html("div", { class: "zoomer" },
     [["+", "+", "Zoom in"], ["-", "−", "Zoom out"], ["0", "Fit", "Show the whole field"]].map(([key, text, purpose]) =>
@@ -100,7 +106,7 @@ function drawNames({ frame, named, write, large }) {
 
 function drawScale({ run, frame, pen, write }) {
   const foot = frame.height - 8;
-  if (run.stage.is_schematic) return write("tick", [10, foot], "A link trace has no places: each ring is a hop further from the sink");
+  if (run.stage.is_schematic) return write("tick", [10, foot], "No places: rings are hops from the sink");
   const power = 10 ** Math.floor(Math.log10(100 / frame.scale));
   const metres = power * [5, 2, 1].find((it) => it * power * frame.scale <= 100.01);
   const end = 10 + metres * frame.scale;

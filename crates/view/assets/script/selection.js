@@ -1,7 +1,7 @@
 // Choosing a mote, from anywhere in a page.
 
 // In a field of cells, the map goes in far enough to show about this many radio ranges across.
-const CLOSE_UP_RANGES = 10;
+const CLOSE_UP_RANGES = 11;
 
 const selectedMote = (run, view) => run.byId.get(view.selected?.id);
 
@@ -10,7 +10,7 @@ const reveal = (run, view, mote) => view.set({ selected: { id: run.motes[mote].i
 
 function closeUp(run, view, mote) {
   const { width, height } = boundsOf(view.runs);
-  const least = run.cells.length ? Math.max(width, height) / (CLOSE_UP_RANGES * (run.stage.range_m ?? 50)) : 1;
+  const least = run.cells.length && mote < run.stage.tracked ? Math.max(width, height) / (CLOSE_UP_RANGES * (run.stage.range_m ?? 50)) : 1;
   return { zoom: Math.max(view.zoom, least), centre: Moment.of(run, view.time).placeOf(mote) };
 }
 

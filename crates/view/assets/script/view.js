@@ -1,5 +1,7 @@
 // What the reader has chosen to look at. Every part of a page draws itself from this.
 
+const LEAST_WIDTH = 40;
+
 class View {
   time = 0;
   // Simulated seconds to a real one, and whether they are passing.
@@ -59,8 +61,10 @@ class View {
   measure(element) {
     const size = { width: 0, height: 0 };
     new ResizeObserver(([{ contentRect }]) => {
+      // What is hidden keeps its last drawing. The rest is drawn at once, to be right in this frame.
+      if (contentRect.width < LEAST_WIDTH) return;
       Object.assign(size, { width: contentRect.width, height: contentRect.height });
-      this.set();
+      this.paint();
     }).observe(element);
     return size;
   }
