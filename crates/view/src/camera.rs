@@ -15,6 +15,7 @@ use crate::events::{Allowance, Event, Log, Namer};
 use crate::grid::Grid;
 use crate::recording::Recording;
 use crate::rings::rings;
+use crate::shutter::shutter;
 use crate::stage::{Attacker, Caption, MOST_ATTACKERS, Stage};
 use crate::stills::{Reel, Totals};
 
@@ -36,14 +37,6 @@ const COLUMNS: [&str; 15] = [
     "movedX",
     "movedY",
 ];
-const MOST_STILLS: usize = 240;
-/// Over all stills.
-const MOST_ROWS: usize = 400_000;
-/// Stills more often than this would slow a run, so only a short one has them, up to this many.
-const SHORTEST_PERIOD: Span = Span::secs(10);
-const STILLS_OF_A_SHORT_RUN: u64 = 20;
-const ROUND_PERIODS_S: [u64; 15] =
-    [1, 2, 5, 10, 15, 20, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200];
 /// Energy is kept to within this power over one period.
 const LEAST_WATTS: f64 = 5e-6;
 const METRES_PER_UNIT: f64 = 0.1;
@@ -90,7 +83,7 @@ impl Camera {
         let tracked = cast.tracked.len();
         let grid = (tracked < roster.motes.len()).then(|| Grid::new(roster, &cast.places));
         let tracks = tracked + grid.as_ref().map_or(0, |grid| grid.cells.len());
-        let shutter = shutter(duration, tracks);
+        let shutter = shutter(duration, caption.reading_interval_s, tracks);
         let attackers = roster.attackers.iter().take(MOST_ATTACKERS);
         let stage = Stage {
             caption: Caption { scenario: clipped(&caption.scenario, LONGEST_SCENARIO), ..caption },
@@ -265,13 +258,4 @@ fn states(situation: &Situation, cast: &Cast) -> [i64; 7] {
         }),
         (situation.suspicion * 100.0) as i64,
     ]
-}
-
-fn shutter(duration: Option<Span>, tracks: usize) -> Shutter {
-    let most = MOST_STILLS.min(MOST_ROWS / tracks.max(1)) as u64;
-    let Some(duration) = duration else { return Shutter { period: SHORTEST_PERIOD, most } };
-    let least = (duration / most).max(SHORTEST_PERIOD.min(duration / STILLS_OF_A_SHORT_RUN));
-    let round = ROUND_PERIODS_S.map(Span::secs).into_iter().find(|&period| period >= least);
-    let hours = least.as_nanos().div_ceil(Span::minutes(60).as_nanos());
-    Shutter { period: round.unwrap_or(Span::minutes(60 * hours)), most }
 }

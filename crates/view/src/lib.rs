@@ -11,6 +11,7 @@ mod grid;
 mod page;
 mod recording;
 mod rings;
+mod shutter;
 mod stage;
 mod stills;
 

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::net::TcpStream;
 
 use super::attacked;
-use super::browser::{Browser, HOME};
+use super::browser::{Browser, END, HOME, file_url};
 use crate::service::{Process, assert_exact};
 use crate::sweep::wait_until;
 
@@ -46,8 +46,8 @@ fn a_live_run_is_followed_and_its_page_outlives_it() {
     browser.assert_says(".inspector", "True verdict on");
     browser.assert_quiet(&url);
 
-    browser.open(&super::browser::file_url(&lab, "live/report.html"), ".map .sink");
-    browser.press("input[type=range]", super::browser::END);
+    browser.open(&file_url(&lab, "live/report.html"), ".map .sink");
+    browser.press("input[type=range]", END);
     assert_eq!(
         live,
         (browser.text(".answer"), browser.download("scenario map", "scenario-map.csv"))
@@ -81,10 +81,11 @@ fn a_page_that_is_kept_is_served_until_ctrl_c_and_a_longer_run_takes_no_more_mem
          traffic.interval = '5m'
          ids.detector = 'none'",
     );
-    let peak_kib = |duration| {
-        let options =
-            format!("--set duration={duration} --listen 0 --keep-serving --out {duration}");
-        let mut run = Process::start(&lab, &format!("run scenario.toml {options}"));
+    // The pace makes both last long enough to give interim results, which take memory too.
+    let peak_kib = |hours: u32| {
+        let length = format!("--set duration={hours}h --pace {} --out {hours}", 2000 * hours);
+        let arguments = format!("run scenario.toml {length} --listen 0 --keep-serving");
+        let mut run = Process::start(&lab, &arguments);
         let _stuck = viewer(&run);
         run.said("The live page is served until Ctrl-C");
         let mut lines = BufReader::new(viewer(&run)).lines().map(Result::unwrap);
@@ -95,6 +96,6 @@ fn a_page_that_is_kept_is_served_until_ctrl_c_and_a_longer_run_takes_no_more_mem
         let (_, peak) = status.split_once("VmHWM:").unwrap();
         peak.split_whitespace().next().unwrap().parse::<f64>().unwrap()
     };
-    let (short, long) = (peak_kib("1h"), peak_kib("10h"));
+    let (short, long) = (peak_kib(2), peak_kib(20));
     assert!(long < 1.1 * short, "{short} KiB, and then {long} KiB");
 }

@@ -189,7 +189,7 @@ fn comparisons_and_sweeps_are_shown_and_every_page_fits_a_phone() {
     let lab = attacked();
     succeed(&lab, "run scenario.toml --out bare --set ids.detector=none");
     succeed(&lab, "run scenario.toml --out guarded");
-    succeed(&lab, "run scenario.toml --out unrecorded --no-report --seed 2");
+    succeed(&lab, "run scenario.toml --out unrecorded --no-report --set ids.patrols=0.3");
     succeed(&lab, "compare bare guarded unrecorded --out both");
     let (browser, url) = open(&lab, "both/comparison.html", MOTES);
     browser.assert_says(".tiles", "With no IDS, 1 attacker destroyed");

@@ -12,7 +12,7 @@ const CLUSTER_TINTS = 5;
 // Routes are thicker from these many motes' worth of readings.
 const LOADS = [4, 16];
 // With fewer pixels than this between motes, only their cells are drawn.
-const LEAST_SPACING = 5;
+const LEAST_SPACING = 9;
 const MOST_NAMED_ATTACKERS = 24;
 const MOST_NAMED_SINKS = 4;
 
