@@ -52,7 +52,8 @@ impl Reel {
     }
 
     pub(crate) fn wants(&self, at: Time) -> bool {
-        at.as_nanos().is_multiple_of(self.period.as_nanos())
+        let is_new = self.stills.last().is_none_or(|last| last.at < at);
+        is_new && at.as_nanos().is_multiple_of(self.period.as_nanos())
     }
 
     pub(crate) fn add(&mut self, at: Time, totals: Totals, table: &[i64]) {
@@ -143,6 +144,12 @@ mod tests {
         let reel = shoot(8, 1000, |second| vec![0, 0, second, 7, 0, -second * second, second % 3]);
         let times: Vec<_> = reel.stills.iter().map(|still| still.at.as_secs()).collect();
         assert_eq!(times, [128.0, 256.0, 384.0, 512.0, 640.0, 768.0, 896.0]);
+    }
+
+    #[test]
+    fn a_full_reel_does_not_want_its_last_moment_again() {
+        let reel = shoot(8, 8, |second| vec![second]);
+        assert_eq!((reel.stills.len(), reel.wants(Time::after(Span::secs(8)))), (8, false));
     }
 
     #[test]
