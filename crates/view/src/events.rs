@@ -1,6 +1,7 @@
 //! What happened between the stills, up to an allowance for each kind of event.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use motewatch_base::{Address, RadioId, Time};
 use motewatch_mote::ids::Subject;
@@ -86,7 +87,7 @@ impl Allowance {
 
 #[derive(Debug)]
 pub(crate) struct Log {
-    pub(crate) events: Vec<Dated>,
+    pub(crate) events: Vec<Arc<Dated>>,
     /// When an allowance first ran out.
     pub(crate) full_at: Option<Time>,
     attackers: usize,
@@ -113,7 +114,7 @@ impl Log {
     }
 
     pub(crate) fn push(&mut self, at: Time, event: Event) {
-        self.events.push(Dated { at_s: at.as_secs(), event });
+        self.events.push(Arc::new(Dated { at_s: at.as_secs(), event }));
     }
 
     pub(crate) fn add_incident(&mut self, incident: &Incident, mut namer: Namer) {

@@ -18,7 +18,7 @@ mod stills;
 pub use archive::{ArchiveError, recording_in};
 pub use camera::{Camera, Setting};
 pub use page::{Page, REPORT};
-pub use recording::{Bookmark, Recording};
+pub use recording::{Bookmark, Excerpt, Recording};
 pub use stage::Caption;
 
 /// A user's text, cut to a length that keeps a page small.

@@ -1,7 +1,7 @@
 //! The live page and its feed.
 //!
 //! The run only ever replaces the latest recording. Each viewer's stream sends what that viewer
-//! lacks whenever its socket can take more, so a slow one gets fewer and larger excerpts.
+//! lacks whenever its socket can take more, so nothing piles up for a slow one.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
@@ -102,7 +102,11 @@ fn excerpts(mut feed: watch::Receiver<Latest>) -> impl Stream<Item = Result<Even
             // Held no longer than it takes to copy a pointer, or the run would have to wait.
             let latest = feed.borrow_and_update().clone();
             if let Some(recording) = latest {
-                let text = serde_json::to_string(&recording.excerpt(&mut bookmark));
+                let excerpt = recording.excerpt(&mut bookmark);
+                if !excerpt.is_up_to_date {
+                    feed.mark_changed();
+                }
+                let text = serde_json::to_string(&excerpt);
                 let event = text.map(|text| Event::default().data(text)).map_err(axum::Error::new);
                 return Some((event, (feed, bookmark)));
             }
