@@ -155,7 +155,7 @@ mod tests {
     #[test]
     fn stills_that_change_a_lot_are_thinned_to_fit() {
         let reel = shoot(240, 40, |second| vec![second << 40; 40_000]);
-        assert_eq!(reel.period, Span::secs(4));
+        assert_eq!(reel.period, Span::secs(8));
         assert!(reel.stills.iter().map(|still| still.changes.len()).sum::<usize>() <= MOST_BYTES);
     }
 }

@@ -75,7 +75,7 @@ fn a_page_that_is_kept_is_served_until_ctrl_c_and_a_longer_run_takes_no_more_mem
     use std::io::{BufRead, BufReader};
 
     let lab = crate::support::Lab::new(
-        "field.nodes = 1000
+        "field = { nodes = 1000, sinks = 50 }
          radio.model = 'disk'
          routing.protocol = 'static'
          traffic.interval = '5m'
@@ -96,6 +96,7 @@ fn a_page_that_is_kept_is_served_until_ctrl_c_and_a_longer_run_takes_no_more_mem
         let (_, peak) = status.split_once("VmHWM:").unwrap();
         peak.split_whitespace().next().unwrap().parse::<f64>().unwrap()
     };
-    let (short, long) = (peak_kib(2), peak_kib(20));
+    // Both have over half of the stills that a recording can.
+    let (short, long) = (peak_kib(12), peak_kib(120));
     assert!(long < 1.1 * short, "{short} KiB, and then {long} KiB");
 }

@@ -42,9 +42,9 @@ function chart(view, { title, subtitle, series, rows, format, most, isStacked, r
 }
 
 function chartScale(width, length, peak) {
-  const rawStep = (peak || 1) / 4;
+  const rawStep = (peak || 1) / 5;
   const power = 10 ** Math.floor(Math.log10(rawStep));
-  const step = power * [1, 2, 2.5, 5, 10].find((it) => it * power >= rawStep * 0.999);
+  const step = power * [1, 2, 5, 10].find((it) => it * power >= rawStep * 0.999);
   const steps = Math.ceil((peak || 1) / step - 1e-6);
   const [across, floor] = [Math.max(1, width - CHART.left - CHART.right), CHART.height - CHART.bottom];
   const timeStep = TIME_STEPS.find((it) => (across * it) / length >= 64) ?? length;

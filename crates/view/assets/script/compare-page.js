@@ -21,7 +21,7 @@ function showComparison(named) {
   const recorded = runs.filter((run) => !run.stage.is_outline);
   const view = Object.assign(new View(runs), { time: worstMoment(recorded[0] ?? runs[0]) });
   const verdict = (run) => html("div", { class: "tile" }, html("h2", {}, runName(run, view)), html("p", { class: "headline" }, headline(run)));
-  showPage(runs.map((run) => run.name).join(" and "), note(`A comparison of ${runs.length} runs`),
+  showPage(listed(runs.map((run) => run.name)), note(`A comparison of ${runs.length} runs`),
     runs.map(cutShort),
     html("div", { class: "tiles several" }, runs.map(verdict)),
     html("div", { class: "pairs" }, scoreboard(view), differences(view)),

@@ -56,13 +56,13 @@ function fieldKey(view) {
 
 function caveats(run) {
   const { nodes, tracked, is_outline: isOutline } = run.stage;
-  const listed = run.attackers.length;
+  const drawn = run.attackers.length;
   const attackers = sum(Object.values(run.summary?.detection.by_attack ?? {}).map((it) => it.attackers));
   return [
     run.cells.length &&
       `${count(nodes)} motes are too many to draw, so each square sums up about ${count(nodes / run.cells.length)}. ` +
-        `The ${count(tracked)} motes in the circles, round ${listed ? "the first attackers of each kind" : "the first sink"}, are followed one by one: zoom in to see them.`,
-    attackers > listed && `The map has the first ${count(listed)} of ${count(attackers)} attackers.`,
+        `The ${count(tracked)} motes in the circles, round ${drawn ? "the first attackers of each kind" : "the first sink"}, are followed one by one: zoom in to see them.`,
+    attackers > drawn && `The map has the first ${count(drawn)} of ${count(attackers)} attackers.`,
     run.abridged != null && `From ${clockTime(run.abridged)} some verdicts and other events are left out, to keep this page small. The totals and verdicts.csv have them all.`,
     isOutline && `${run.name} has no report of its own, so only its end is known.`,
   ].filter(Boolean);

@@ -10,6 +10,7 @@ const count = orNothing((value) => WHOLE.format(value));
 const rough = orNothing((value) => (Math.abs(value) >= 100 ? WHOLE : THREE_DIGITS).format(value));
 const counted = (number, noun, plural = `${noun}s`) => `${count(number)} ${number === 1 ? noun : plural}`;
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
+const listed = (names) => new Intl.ListFormat("en-GB").format(names);
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const range = (length) => Array.from({ length }, (_, index) => index);

@@ -31,7 +31,7 @@ const LAYERS = [
         const style = `cell shade-${shading?.classOf(run.stage.tracked + index)}`;
         if (frame.shows(centre, side)) pen(style, `M${xy(centre.map((it) => it - side / 2))}h${tenth(side)}v${tenth(side)}h${-tenth(side)}z`);
       });
-      for (const style of isDetailed ? ["clearing", "followed"] : ["followed"]) {
+      for (const style of isDetailed ? ["followed wide", "clearing"] : ["followed"]) {
         for (const { x, y, radius } of run.stage.neighbourhoods) pen(style, SHAPES.circle(frame.toScreen([x, y]), radius * frame.scale));
       }
     },

@@ -7,7 +7,7 @@ function showSweep(sweep) {
   const { keys, seeds, points, headlines, failures } = sweep;
   const failed = sum(points.map((point) => point.failed));
   const view = new View([]);
-  showPage(keys.length ? `A sweep of ${keys.join(" and ")}` : "A sweep over seeds",
+  showPage(keys.length ? `A sweep of ${listed(keys)}` : "A sweep over seeds",
     note(`${counted(points.length, "point")} × ${counted(seeds, "seed")} = ${counted(points.length * seeds, "run")}`),
     failed > 0 && html("div", { class: "callout wrong", role: "alert" },
       html("b", {}, `${counted(failed, "run")} failed, so the means may be biased.`), failures.map((why) => note(why))),

@@ -52,7 +52,8 @@ function trends(view) {
       rows: rows({ readings: (it) => it.settled, destroyed: (it) => it.lost.attack }),
     }),
     chart(view, {
-      title: "Live motes", subtitle: "neither dead nor switched off", format: rough,
+      title: "Live motes", subtitle: "neither dead nor switched off", format: count,
+      most: () => Math.max(5, ...runs.map((run) => run.stage.nodes)),
       series: eachRun("Running", (it) => it.running), rows: rows({ running: (it) => it.running }),
     }),
     chart(view, {
