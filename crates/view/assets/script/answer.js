@@ -55,13 +55,13 @@ function tiles(run, view) {
     html("div", { class: "tile" }, html("h2", {}, name), html("p", { class: "value" }, value, html("small", {}, unit)), note(detail));
   const missed = Object.entries(detection.by_attack).filter(([, kind]) => kind.detected < kind.active);
   const accused = [...run.docket.wronglyAccused];
-  const lifetime = Number.isFinite(it.lifetime) && `First flat battery: ${duration(it.lifetime)}.`;
+  const lifetime = Number.isFinite(it.lifetime) && `First battery flat in ${duration(it.lifetime)}.`;
   // Those spend nearly as much with no IDS at all.
   const isWakeful = energy.mean_duty_cycle > 0.99 && energy.by_state_j.listen > it.spent / 2;
   return [
     it.attackers > 0 && tile("Caught", count(it.caught), ` of ${count(it.active)}`,
       run.hasIds && missed.length > 0 && `Missed: ${missed.map(([name, kind]) => `${count(kind.active - kind.detected)} ${name}`).join(", ")}. `,
-      run.hasIds ? it.caught > 0 && `${count(it.contained)} contained, so doing no more harm. ` : "There is no IDS. ",
+      run.hasIds ? it.caught > 0 && `${count(it.contained)} contained. ` : "There is no IDS. ",
       it.attackers > it.active && `${count(it.attackers - it.active)} more hardly acted, or not at all.`),
     it.attackers > 0 && run.hasIds && tile("How fast", duration(it.delay), "",
       Number.isFinite(it.delay) ? `Median, from the first hostile act. Slowest: ${duration(it.slowest)}.` : it.caught ? "See each kind, below." : "Nobody has been caught."),
