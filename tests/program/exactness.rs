@@ -22,7 +22,7 @@ fn attacks_agents_and_deaths_cross_borders_without_a_trace() {
          field = {{ nodes = 60, degree = 10, sinks = 2 }}
          traffic.interval = '20s'
          mote = {{ hardware = 'airtime', battery = 0.08 }}
-         ids.listen = 1
+         ids = {{ listen = 0.5, window = '4s' }}
          {}",
         all_attacks("start = '150s'")
     ));

@@ -7,6 +7,7 @@ mod containers;
 mod dataset;
 mod exactness;
 mod faults;
+mod fusion;
 mod hosts;
 mod learning;
 mod lifetime;

@@ -88,7 +88,7 @@ fn a_patrol_hears_and_pays_for_only_what_is_near_it() {
         "radio.model = 'disk'
          routing.protocol = 'static'
          mote.hardware = 'airtime'
-         ids.isolate = false
+         ids = { isolate = false, listen = 1, without = ['spot-checks'] }
          [[attack]]
          kind = 'blackhole'
          nodes = [1]",

@@ -290,8 +290,9 @@ impl Guard for Member {
         if let Some(monitor) = monitor {
             monitor.hear(at, frame, margin, !sender.stranger && !is_covered);
         }
-        let is_interested = self.stage == Stage::Enrolled && !is_covered && !isolation.outcast;
-        let me = Listener { address: *address, is_monitor, is_interested };
+        let (is_enrolled, is_interested) =
+            (self.stage == Stage::Enrolled, !is_covered && !isolation.outcast);
+        let me = Listener { address: *address, is_monitor, is_enrolled, is_interested };
         let witness = self.witness.as_mut();
         witness.is_some_and(|it| it.hear(at, &self.system, (frame, margin), sender, me))
     }

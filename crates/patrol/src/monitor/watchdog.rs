@@ -20,6 +20,8 @@ pub(crate) type ReadingKey = (Address, u16);
 #[derive(Debug, Default)]
 pub(crate) struct Watchdog {
     pending: VecDeque<(Time, ReadingKey)>,
+    /// What it accepted before this has had its turn in its queue.
+    passed: Time,
     /// Readings that it has accepted or sent, and need not send again if it is handed them again.
     recent: VecDeque<ReadingKey>,
     /// A bit for each of the last outcomes, set for a drop.
@@ -64,7 +66,8 @@ impl Watchdog {
                 self.remember(reading);
             }
         }
-        self.pending.drain(..self.pending.len().min(missed.into()));
+        let queued = self.pending.partition_point(|(accepted, _)| *accepted < self.passed);
+        self.pending.drain(queued..self.pending.len().min(queued + usize::from(missed)));
         self.settle_overdue(at, patience);
         held
     }
@@ -79,6 +82,11 @@ impl Watchdog {
                 self.settle(true);
             }
         }
+    }
+
+    /// Frames that are missed from now on no longer excuse what the relay accepted before `time`.
+    pub(crate) fn pass(&mut self, time: Time) {
+        self.passed = self.passed.max(time);
     }
 
     /// The relay has said that it has no route, which explains what it holds.

@@ -12,6 +12,8 @@ use super::hail::Echo;
 use crate::monitor::{PATIENCE, ReadingKey, Watchdog, claimed_rank, reading_key};
 
 const STEP: Span = Span::millis(400);
+/// Longer than the MAC is ever silent with a frame in hand.
+const IDLE: Span = Span::millis(150);
 const LONGEST: Span = Span::secs(40);
 /// Without baits, it has to wait for real readings.
 const LONGEST_UNBAITED: Span = Span::secs(120);
@@ -42,7 +44,9 @@ pub(super) struct Audit {
     /// The subject has said that it has no route, and gets no bait until then.
     excused_until: Time,
     watchdog: Watchdog,
+    /// The last frame heard from the subject, and when.
     sequence: Option<u8>,
+    heard: Time,
     ranks: Ranks,
 }
 
@@ -100,6 +104,7 @@ impl Audit {
             excused_until: now,
             watchdog: Watchdog::default(),
             sequence: None,
+            heard: now,
             ranks: Ranks::default(),
         }
     }
@@ -114,6 +119,7 @@ impl Audit {
             return self.ranks.hear_other(frame, advertised);
         }
         let previous = self.sequence.replace(frame.sequence);
+        let before = std::mem::replace(&mut self.heard, at);
         if previous == Some(frame.sequence) {
             return;
         }
@@ -127,7 +133,15 @@ impl Audit {
         let missed = previous.map_or(u8::MAX, |it| frame.sequence.wrapping_sub(it) - 1);
         let forwarded = reading_key(frame).filter(|_| frame.packet.origin != frame.source);
         let patience = if self.answers { Span::LIMIT } else { PATIENCE * pace };
-        self.watchdog.sent(at, missed, forwarded, patience);
+        // A busy relay is always missed now and then, which must not excuse all that it drops. It sends
+        // in order, so a reading's turn is over once a later one has gone, or the queue has stood empty.
+        if let Some(held) = self.watchdog.sent(at, missed, forwarded, patience) {
+            self.watchdog.pass(Time::after(at.elapsed() - held));
+        }
+        let idle = IDLE * pace.pow(2);
+        if missed == 0 && at >= before + idle {
+            self.watchdog.pass(Time::after(at.elapsed() - idle));
+        }
     }
 
     /// The subject has acknowledged a reading of this mote's.

@@ -1,8 +1,8 @@
 //! What a witness makes of each frame that the mote receives or sends.
 
 use motewatch_base::{Address, Content, Frame, Rank, Route, RplMessage, SendError, Span, Time};
-use motewatch_mote::Evidence;
 use motewatch_mote::ids::Letter;
+use motewatch_mote::{Evidence, Request};
 
 use super::claims::Response;
 use super::{WELL_HEARD, Witness};
@@ -21,7 +21,8 @@ const CLIENT_MEMORY: Span = Span::minutes(2);
 pub(crate) struct Listener {
     pub(crate) address: Address,
     pub(crate) is_monitor: bool,
-    /// It has joined the IDS, and has not isolated the sender already.
+    pub(crate) is_enrolled: bool,
+    /// Neither it nor the sender is isolated.
     pub(crate) is_interested: bool,
 }
 
@@ -49,7 +50,8 @@ impl Witness {
             audit.hear(at, frame, dealings.advertised, system.pace);
         }
         let is_repeat = dealings.sequence.replace(frame.sequence) == Some(frame.sequence);
-        if is_repeat || !me.is_interested {
+        let swells = !system.is_shifting() && dealings.link.measure(sender.margin, !me.is_enrolled);
+        if is_repeat || !me.is_enrolled || !me.is_interested {
             return false;
         }
         let is_for_me = frame.destination == me.address;
@@ -61,7 +63,7 @@ impl Witness {
         // Where motes move, there are too many new neighbours for every mote to hail them all.
         let is_notable = margin >= WORTH_HAILING && (!system.is_mobile || me.is_monitor);
         let is_unproven = !sender.greeted || sender.dealings.link.is_mute();
-        if is_unproven && (is_notable || is_for_me) && system.uses(Part::Hails) {
+        if (swells || (is_unproven && (is_notable || is_for_me))) && system.uses(Part::Hails) {
             sender.dealings.link.sight(margin);
             is_due |= sender.dealings.link.wants_hail(at) && self.hailer.queue(sender.address);
         }
@@ -160,7 +162,7 @@ impl Witness {
             }
             Response::Accuse(evidence) => drop(self.testimony.note(at, sender, evidence)),
         }
-        self.uninformed.push(sender.address);
+        self.errands.push(Request::Advertise(sender.address));
         true
     }
 }

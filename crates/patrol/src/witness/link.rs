@@ -11,11 +11,17 @@ const FAILURES: u8 = 4;
 const SURE_MARGIN: f32 = 3.0;
 /// Hails for each time that a neighbour is heard. One that has died or left is not heard again.
 const HAILS_PER_SIGHTING: u8 = 2;
+/// Fading moves a running mean by far less, in dB.
+const SWELLING: f32 = 5.0;
 const RESPITE: Span = Span::secs(20);
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Link {
     pub(super) is_direct: bool,
+    /// Its margin while the network was set up, and whether it has since become much stronger, as a
+    /// faint link does when a tunnel takes it over.
+    first_margin: Option<f32>,
+    is_swollen: bool,
     detour: Option<Span>,
     /// These two count only hails that followed a clear frame from it.
     unacknowledged: u8,
@@ -33,6 +39,23 @@ impl Link {
         !self.is_direct && now >= self.hail_at
     }
 
+    /// `margin` is the running mean. Returns whether the link has just swollen.
+    pub(super) fn measure(&mut self, margin: f32, is_setting_up: bool) -> bool {
+        if is_setting_up {
+            self.first_margin = Some(margin);
+        }
+        let swells =
+            !self.is_swollen && self.first_margin.is_some_and(|it| margin >= it + SWELLING);
+        (self.is_swollen, self.is_direct) = (self.is_swollen || swells, self.is_direct && !swells);
+        swells
+    }
+
+    /// Whether a tunnel may be carrying it, for all that is known. A link `is_new` if it was not
+    /// there when the network was set up.
+    pub(super) const fn is_doubtful(&self, is_new: bool) -> bool {
+        self.is_swollen || (!self.is_direct && (is_new || self.failures >= FAILURES))
+    }
+
     /// A frame has come over it, at this margin.
     pub(super) fn sight(&mut self, margin: i16) {
         if f32::from(margin) >= SURE_MARGIN {
@@ -42,11 +65,13 @@ impl Link {
 
     /// Returns whether to hail again at once.
     pub(super) fn note(&mut self, now: Time, echo: Echo, pace: u64) -> bool {
+        let Self { first_margin, is_swollen, .. } = *self;
+        let fresh = Self { first_margin, is_swollen, ..Self::default() };
         match echo {
-            Echo::Direct => *self = Self { is_direct: true, ..Self::default() },
+            Echo::Direct => *self = Self { is_direct: true, ..fresh },
             Echo::Detour(excess) => {
                 let hail_at = now + RESPITE * pace;
-                *self = Self { detour: Some(excess), hail_at, ..Self::default() };
+                *self = Self { detour: Some(excess), hail_at, ..fresh };
             }
             Echo::Unacknowledged => {
                 self.unacknowledged = self.unacknowledged.saturating_add(self.spend_credit());

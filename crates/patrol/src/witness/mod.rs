@@ -12,7 +12,7 @@ mod link;
 mod spot_check;
 mod testimony;
 
-use motewatch_base::{Address, Content, Packet, Rank, Route, Time};
+use motewatch_base::{Address, Content, Packet, Rank, Route, Span, Time};
 use motewatch_mote::ids::{Message, Seen};
 use motewatch_mote::{Evidence, FirstHop, GuardContext, Request};
 
@@ -36,10 +36,15 @@ const CYCLES_PER_FRAME: u64 = 100;
 /// A link this good would have been heard while the network was set up.
 const NEWCOMER_MARGIN: f32 = 4.0;
 const WELL_HEARD: f32 = 3.0;
+/// A link this strong is no faint one that a tunnel has helped, or it would have swollen.
+const SAFE_MARGIN: f32 = 6.0;
+const REHAIL_GAP: Span = Span::secs(15);
 
 #[derive(Debug)]
 pub(crate) struct Witness {
     hailer: Hailer,
+    /// When a wary mote next tests a faint next hop again.
+    rehail_at: Time,
     check: Option<SpotCheck>,
     check_at: Time,
     audits: Vec<Audit>,
@@ -49,8 +54,9 @@ pub(crate) struct Witness {
     testimony: Testimony,
     /// The neighbours that have been touting.
     touts: Vec<Address>,
-    /// The children to be told this mote's rank, and the rank that it last broadcast.
-    uninformed: Vec<Address>,
+    /// For the router, from hooks that cannot ask it at once.
+    errands: Vec<Request>,
+    /// The rank that this mote last broadcast.
     advertised: Rank,
     last_heard: Time,
     last_reading: u16,
@@ -83,6 +89,7 @@ impl Default for Witness {
     fn default() -> Self {
         Self {
             hailer: Hailer::default(),
+            rehail_at: Time::ZERO,
             check: None,
             check_at: Time::ZERO,
             audits: Vec::new(),
@@ -90,7 +97,7 @@ impl Default for Witness {
             fruitless_audits: 0,
             testimony: Testimony::default(),
             touts: Vec::new(),
-            uninformed: Vec::new(),
+            errands: Vec::new(),
             advertised: Rank::ROOT,
             last_heard: Time::ZERO,
             last_reading: 0,
@@ -118,10 +125,20 @@ impl Witness {
         {
             self.last_reading = *number;
         }
+        if is_in_quarantine(system, office, relay) {
+            self.errands.push(Request::Forget(relay));
+            return true;
+        }
         let Some(known) = office.census.get_mut(relay) else { return false };
         let Dealings { link, misgiving, .. } = &known.dealings;
-        let is_hailing =
-            link.wants_hail(now) && system.uses(Part::Hails) && self.hailer.queue(relay);
+        // A tunnel can take over a real link that is faint, by acknowledging what its far end misses.
+        let is_stale = office.isolation.wary && known.margin < SAFE_MARGIN && now >= self.rehail_at;
+        if is_stale {
+            self.rehail_at = now + office.mail.random.around(REHAIL_GAP * system.pace.pow(2));
+        }
+        let is_hailing = (is_stale || link.wants_hail(now))
+            && system.uses(Part::Hails)
+            && self.hailer.queue(relay);
         let is_wanted = now >= self.check_at || (misgiving.is_roused() && now >= self.audit_at);
         if !is_wanted || self.check.is_some() || !system.uses(Part::SpotChecks) {
             return is_hailing;
@@ -176,9 +193,6 @@ impl Witness {
     ) -> Time {
         if let Some((neighbour, echo)) = self.hailer.poll_echo(cx.now, &mut office.mail) {
             self.note_echo(cx.now, system, office, neighbour, echo);
-            if is_in_quarantine(system, office, neighbour) {
-                cx.requests.push(Request::Forget(neighbour));
-            }
         }
         for tout in std::mem::take(&mut self.touts) {
             if office.is_spokesman() {
@@ -187,7 +201,7 @@ impl Witness {
         }
         let due =
             self.finish_check(cx.now, system, office).min(self.run_audits(cx, system, office));
-        cx.requests.extend(self.uninformed.drain(..).map(Request::Advertise));
+        cx.requests.append(&mut self.errands);
         self.testimony.give(cx, system, office);
         let is_listening = self.check.is_some() || !self.audits.is_empty();
         if std::mem::replace(&mut self.is_eavesdropping, is_listening) != is_listening {
@@ -247,13 +261,13 @@ impl Witness {
     }
 }
 
-/// Near a tunnel, a mote builds no route on a link that is new, or has fallen mute, until a hail has
-/// borne it out. That accuses nobody. Where motes move, it cannot do without new links.
+/// Near a tunnel, a mote builds no route on a link that has swollen, nor on one that is new or
+/// failing until a hail has borne it out. That accuses nobody. Where motes move, it cannot do without new links.
 pub(crate) fn is_in_quarantine(system: &System, office: &Office, neighbour: Address) -> bool {
     let is_careful = office.isolation.wary && system.settings.isolate && system.uses(Part::Hails);
     is_careful
         && office.census.get(neighbour).is_some_and(|Acquaintance { dealings, greeted, .. }| {
-            !dealings.link.is_direct && (dealings.link.is_mute() || !(*greeted || system.is_mobile))
+            dealings.link.is_doubtful(!(*greeted || system.is_mobile))
         })
 }
 
