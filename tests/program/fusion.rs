@@ -65,16 +65,18 @@ fn a_verdict_expires_and_a_second_one_lasts_twice_as_long() {
 }
 
 #[test]
-fn a_reformed_attacker_is_heard_again() {
-    let lab = field_with("kind = 'blackhole', stop = '6m'");
-    let refused = |term| {
-        let run = lab.run(&format!("--set ids.term={term}"));
-        assert_eq!(outcome(&run), [1, 0]);
-        let attacker = run.nodes.iter().find(|it| it["attack"] == "blackhole").unwrap();
-        (number(attacker, "acks"), verdicts(&lab).len())
-    };
-    let (pardoned, banned) = (refused("2m"), refused("1h"));
-    assert!(pardoned.0 > banned.0 && [pardoned.1, banned.1] == [1, 1]);
+fn under_fixed_routes_a_stranded_relay_is_not_accused_and_a_pardon_mends_the_route() {
+    let lab = Lab::line(
+        5,
+        "duration = '30m'
+         radio.model = 'disk'
+         routing.protocol = 'static'
+         ids.patrol_ids = [4]
+         attack = [{ kind = 'blackhole', nodes = [1], stop = '15m' }]",
+    );
+    let (pardoned, banned) = (lab.run("--set ids.term=5m"), lab.run(""));
+    assert_eq!([outcome(&pardoned), outcome(&banned)], [[1, 0]; 2]);
+    assert!(pardoned.delivery(4) > 0.6 && banned.delivery(4) < 0.4);
 }
 
 #[test]

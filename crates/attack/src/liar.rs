@@ -123,7 +123,7 @@ impl Attacker for Slanderer {
             || letter_in(frame).is_some_and(|it| {
                 matches!(
                     it.message,
-                    Message::Hail(_) | Message::Hailed(_) | Message::Warrant { .. }
+                    Message::Hail(_) | Message::Hailed { .. } | Message::Warrant { .. }
                 )
             });
     }

@@ -134,7 +134,7 @@ impl Attacker for Impostor {
         let choice = choice.or_else(|| {
             let hailed = self.hailed.as_ref()?.get(&outgoing.frame.destination)?;
             let message = letter_in(&outgoing.frame)?.message;
-            let is_answer = matches!(message, Message::Hailed(_) | Message::Held { .. });
+            let is_answer = matches!(message, Message::Hailed { .. } | Message::Held { .. });
             self.identities.iter().position(|it| is_answer && it.address == *hailed)
         });
         if let Some(identity) = choice.and_then(|index| self.identities.get_mut(index)) {

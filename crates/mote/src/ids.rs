@@ -74,7 +74,11 @@ pub enum Message {
     WayHome,
     /// To a neighbour, to time the link.
     Hail(u8),
-    Hailed(u8),
+    Hailed {
+        hail: u8,
+        /// The sender's fixed route is cut, which static routing has no other way to say.
+        is_stranded: bool,
+    },
     /// After [`Message::Hailed`]: the time from the hail's arrival to the answer's ACK.
     Held {
         hail: u8,

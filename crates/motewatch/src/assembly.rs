@@ -241,6 +241,7 @@ fn ids(
         }),
         is_erratic: plan.radio.is_erratic(),
         routes_on_demand: plan.routing.protocol == Protocol::Aodv,
+        has_fixed_routes: plan.routing.protocol == Protocol::Static,
         pace: ids_pace(plan),
         // Trickle, however often it is reset, sends at most one DIO in two seconds.
         most_hellos: plan

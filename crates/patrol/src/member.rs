@@ -395,9 +395,9 @@ impl Guard for Member {
                     post.set_duty(cx, &self.system, false);
                 }
             }
-            message @ (Message::Hail(_) | Message::Hailed(_) | Message::Held { .. }) => {
+            message @ (Message::Hail(_) | Message::Hailed { .. } | Message::Held { .. }) => {
                 if let Some(witness) = &mut self.witness {
-                    witness.handle_hail(cx.now, &mut self.office, sender, &message);
+                    witness.handle_hail(cx, &self.system, &mut self.office, sender, &message);
                 }
             }
             Message::Brief(brief) => self.inquiries.open(cx.now, mail.pace, brief),

@@ -27,6 +27,7 @@ pub struct System {
     pub is_erratic: bool,
     /// The routing protocol looks for a route only once there is something to send.
     pub routes_on_demand: bool,
+    pub has_fixed_routes: bool,
     /// How many times slower than usual the timers run, for the sake of sleeping radios.
     pub pace: u64,
     /// The most routing broadcasts that an honest mote sends in a second, with room to spare.

@@ -124,7 +124,12 @@ impl Court {
             Subject::Address(address) => self.answering_for(address).collect(),
             Subject::Link(a, b) => match self.tunnels_of(a, b) {
                 Some(tunnels) => tunnels.to_vec(),
-                None => self.answering_for(a).chain(self.answering_for(b)).collect(),
+                // An attacker is not found out by cutting a link to some other attacker itself.
+                None => [b, a]
+                    .map(|end| self.answering_for(end).collect::<Vec<_>>())
+                    .into_iter()
+                    .find(|guilty| !guilty.is_empty())
+                    .unwrap_or_default(),
             },
         }
     }
@@ -340,6 +345,14 @@ mod tests {
         assert_eq!(scores(&court)[1].delay_s, None);
         court.verdict(second(40), Subject::Link(Address(3), Address(2)));
         assert_eq!((scores(&court)[1].delay_s, wrongly_named(&court)), (Some(30.0), vec![0, 2, 4]));
+    }
+
+    #[test]
+    fn an_attacker_is_not_detected_by_its_own_verdict_on_another() {
+        let mut court = Court::new(&roster());
+        court.dropped(second(5), MOTE);
+        court.sent(second(6), TUNNEL_END, Act::FalseAddress, FORGED);
+        assert_eq!(court.guilty(Subject::Link(Address(1), FORGED)), [1]);
     }
 
     #[test]

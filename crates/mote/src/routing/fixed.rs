@@ -14,6 +14,7 @@ pub type StaticRoutes = FxHashMap<Address, Address>;
 #[derive(Debug)]
 pub(crate) struct StaticRouter {
     parent: Option<Address>,
+    is_cut: bool,
     routes: Arc<StaticRoutes>,
     backhaul: Arc<Backhaul>,
 }
@@ -24,13 +25,13 @@ impl StaticRouter {
         routes: Arc<StaticRoutes>,
         backhaul: Arc<Backhaul>,
     ) -> Self {
-        Self { parent: routes.get(&address).copied(), routes, backhaul }
+        Self { parent: routes.get(&address).copied(), is_cut: false, routes, backhaul }
     }
 }
 
 impl Router for StaticRouter {
     fn parent(&self, _now: Time) -> Option<Address> {
-        self.parent
+        self.parent.filter(|_| !self.is_cut)
     }
 
     fn advert(&self) -> Advert {
@@ -42,6 +43,10 @@ impl Router for StaticRouter {
     }
 
     fn shun(&mut self, _now: Time, neighbour: Address) {
-        self.parent.take_if(|parent| *parent == neighbour);
+        self.is_cut |= self.parent == Some(neighbour);
+    }
+
+    fn readmit(&mut self, neighbour: Address) {
+        self.is_cut &= self.parent != Some(neighbour);
     }
 }

@@ -110,6 +110,9 @@ pub(crate) trait Router: Send {
     /// Stops routing through an isolated neighbour.
     fn shun(&mut self, now: Time, neighbour: Address);
 
+    /// Its isolation is over. A protocol that finds its own routes has only to hear from it again.
+    fn readmit(&mut self, _neighbour: Address) {}
+
     /// Tells a neighbour this mote's rank, if the protocol has ranks.
     fn advertise_to(&mut self, _neighbour: Address) {}
 

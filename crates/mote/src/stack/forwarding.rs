@@ -44,11 +44,10 @@ impl Mote {
         };
         if has_arrived {
             out.extend(tag.map(|tag| Output::Note(Note::Delivered(tag, at))));
-            if self.backhaul.is_some() && matches!(frame.packet.route, Route::Along { .. }) {
-                // Only a letter for the base has a source route that ends at a sink.
-                frame.packet.route = Route::Bare;
-            }
-            if frame.packet.is_for_a_sink() {
+            // Only a letter for the base has a source route that ends at a sink.
+            let is_home =
+                self.backhaul.is_some() && matches!(frame.packet.route, Route::Along { .. });
+            if is_home || frame.packet.is_for_a_sink() {
                 self.hand_to_base(now, frame.packet, out);
             } else {
                 self.consume(now, &frame.packet, Some(rssi), out);
@@ -136,7 +135,7 @@ impl Mote {
         }
         match &mut packet.route {
             // The route's first hop is this sink, which the air has no need to be told.
-            Route::Along { hops, .. } if hops.len() > 1 => {
+            Route::Along { hops, next: 0 } if hops.len() > 1 => {
                 *hops = hops[1..].into();
                 // So that the route can be followed back, to the sink where it took to the air.
                 if matches!(packet.content, Content::Ids(_)) {
@@ -181,7 +180,9 @@ impl Mote {
             Route::Neighbour | Route::AllNeighbours => Way::Neighbour(packet.origin),
             Route::Bare | Route::Up { .. } | Route::To(_) => Way::Down(packet.origin),
             Route::Along { hops, .. } => {
-                Way::Along(hops.iter().rev().skip(1).chain([&packet.origin]).copied().collect())
+                // From the base, a route starts with the sink that is to send it.
+                let own = usize::from(self.backhaul.is_none());
+                Way::Along(hops.iter().rev().skip(own).chain([&packet.origin]).copied().collect())
             }
         };
         self.guard_due = now;

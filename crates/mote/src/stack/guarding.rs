@@ -83,7 +83,10 @@ impl Mote {
                 self.shunned.push(neighbour);
                 self.router.shun(now, neighbour);
             }
-            Request::Readmit(neighbour) => self.shunned.retain(|&it| it != neighbour),
+            Request::Readmit(neighbour) => {
+                self.shunned.retain(|&it| it != neighbour);
+                self.router.readmit(neighbour);
+            }
             Request::Forget(neighbour) => self.router.shun(now, neighbour),
             Request::Advertise(neighbour) => self.router.advertise_to(neighbour),
             Request::Watch(watch) => {

@@ -11,7 +11,9 @@ use motewatch_mote::ids::Seen;
 use super::hail::Echo;
 use crate::monitor::{PATIENCE, ReadingKey, Watchdog, claimed_rank, reading_key};
 
-const STEP: Span = Span::millis(400);
+/// Between baits. The sooner an audit is over, the fewer other frames the mote pays to hear.
+const STEP: Span = Span::millis(150);
+const HAIL_GAP: Span = Span::millis(1200);
 /// Longer than the MAC is ever silent with a frame in hand.
 const IDLE: Span = Span::millis(150);
 const LONGEST: Span = Span::secs(40);
@@ -19,7 +21,7 @@ const LONGEST: Span = Span::secs(40);
 const LONGEST_UNBAITED: Span = Span::secs(120);
 const MOST_BAITS: u8 = 48;
 /// Baits whose fate is open, at any one time.
-const MOST_OPEN: usize = 5;
+const MOST_OPEN: usize = 6;
 const MOST_HAILS_IN_VAIN: u8 = 6;
 /// What is worth testifying to. Drops must also be an eighth of the readings.
 const DROPS: u8 = 3;
@@ -41,7 +43,7 @@ pub(super) struct Audit {
     hails_in_vain: u8,
     hail_at: Time,
     baits: u8,
-    /// The subject has said that it has no route, and gets no bait until then.
+    /// It gets no bait until then.
     excused_until: Time,
     watchdog: Watchdog,
     /// The last frame heard from the subject, and when.
@@ -127,8 +129,7 @@ impl Audit {
             self.ranks.claim = Some((frame.destination, sender_rank));
         }
         if self.has_lost_route(frame) {
-            self.watchdog.excuse();
-            self.excused_until = at + PATIENCE * pace;
+            self.excuse(at, pace);
         }
         let missed = previous.map_or(u8::MAX, |it| frame.sequence.wrapping_sub(it) - 1);
         let forwarded = reading_key(frame).filter(|_| frame.packet.origin != frame.source);
@@ -142,6 +143,12 @@ impl Audit {
         if missed == 0 && at >= before + idle {
             self.watchdog.pass(Time::after(at.elapsed() - idle));
         }
+    }
+
+    /// The subject has said that it has no route.
+    pub(super) fn excuse(&mut self, at: Time, pace: u64) {
+        self.watchdog.excuse();
+        self.excused_until = at + PATIENCE * pace;
     }
 
     /// The subject has acknowledged a reading of this mote's.
@@ -162,7 +169,7 @@ impl Audit {
     }
 
     pub(super) fn step(&mut self, now: Time, means: Means) -> Step {
-        self.step_at = now + STEP * means.pace.pow(2);
+        self.step_at = now + STEP * means.pace.pow(3);
         self.is_linked |= means.is_sulking;
         self.answers = means.hails && !means.is_sulking;
         if let Some(seen) = self.outcome(now, means) {
@@ -172,7 +179,7 @@ impl Audit {
         let is_overdue = oldest.is_some_and(|since| now >= since + PATIENCE * means.pace);
         let hail = means.hails && now >= self.hail_at && (!self.is_linked || is_overdue);
         if hail {
-            self.hail_at = now + STEP * (3 * means.pace.pow(2));
+            self.hail_at = now + HAIL_GAP * means.pace.pow(2);
         }
         let is_enough = self.watchdog.all_dropped == 0
             && usize::from(self.watchdog.all_watched) + open >= self.terms.clean.into();

@@ -78,6 +78,7 @@ impl Hailer {
         mail: &mut Mail,
         sender: Address,
         message: &Message,
+        is_stranded: bool,
     ) {
         let call = self.call.as_mut().filter(|it| it.to == sender);
         match (message, call) {
@@ -86,10 +87,14 @@ impl Hailer {
                 if self.answering.iter().all(|it| (it.0, it.1) != (sender, number)) {
                     self.answering.truncate(MOST_ANSWERS - 1);
                     self.answering.push_front((sender, number, at));
-                    mail.post(now, To::Way(Way::Neighbour(sender)), Message::Hailed(number));
+                    mail.post(
+                        now,
+                        To::Way(Way::Neighbour(sender)),
+                        Message::Hailed { hail: number, is_stranded },
+                    );
                 }
             }
-            (&Message::Hailed(number), Some(call)) if number == self.number => {
+            (&Message::Hailed { hail, .. }, Some(call)) if hail == self.number => {
                 call.answered.get_or_insert(at);
             }
             (&Message::Held { hail, micros, .. }, Some(call)) if hail == self.number => {
@@ -115,7 +120,7 @@ impl Hailer {
                 Err(SendError::NoAck) => call.echo = Some(Echo::Unacknowledged),
                 Err(_) => call.echo = Some(Echo::Spoilt),
             },
-            (&Message::Hailed(hail), _) => {
+            (&Message::Hailed { hail, .. }, _) => {
                 let index = self.answering.iter().position(|it| (it.0, it.1) == (to, hail));
                 let answered = index.and_then(|index| self.answering.remove(index));
                 if let (Some((.., arrived)), Ok(())) = (answered, result) {

@@ -44,7 +44,7 @@ impl Witness {
             dealings.advertised = Some(rank);
         }
         if let Some(check) = &mut self.check {
-            check.hear(frame);
+            check.hear(at, frame);
         }
         for audit in &mut self.audits {
             audit.hear(at, frame, dealings.advertised, system.pace);

@@ -53,7 +53,7 @@ impl Link {
     /// Whether a tunnel may be carrying it, for all that is known. A link `is_new` if it was not
     /// there when the network was set up.
     pub(super) const fn is_doubtful(&self, is_new: bool) -> bool {
-        self.is_swollen || (!self.is_direct && (is_new || self.failures >= FAILURES))
+        self.is_swollen || (!self.is_direct && (is_new || self.unanswered >= 2 * FAILURES))
     }
 
     /// A frame has come over it, at this margin.

@@ -155,12 +155,18 @@ impl Witness {
     /// A hail, its answer, or the answer's timing.
     pub(crate) fn handle_hail(
         &mut self,
-        now: Time,
+        cx: &GuardContext,
+        system: &System,
         office: &mut Office,
         sender: Address,
         message: &Message,
     ) {
-        self.hailer.hear((self.last_heard, now), &mut office.mail, sender, message);
+        let is_stranded = system.has_fixed_routes && cx.parent.is_none();
+        self.hailer.hear((self.last_heard, cx.now), &mut office.mail, sender, message, is_stranded);
+        if system.has_fixed_routes && matches!(message, Message::Hailed { is_stranded: true, .. }) {
+            let audits = self.audits.iter_mut().filter(|it| it.subject == sender);
+            audits.for_each(|audit| audit.excuse(cx.now, system.pace));
+        }
         if let Some(known) = office.census.get_mut(sender) {
             known.dealings.link.answered();
             known.greeted |= matches!(message, Message::Held { is_starting: true, .. });
@@ -262,9 +268,12 @@ impl Witness {
 }
 
 /// Near a tunnel, a mote builds no route on a link that has swollen, nor on one that is new or
-/// failing until a hail has borne it out. That accuses nobody. Where motes move, it cannot do without new links.
+/// mute until a hail has borne it out. That accuses nobody. Where motes move, it cannot do without new links.
 pub(crate) fn is_in_quarantine(system: &System, office: &Office, neighbour: Address) -> bool {
-    let is_careful = office.isolation.wary && system.settings.isolate && system.uses(Part::Hails);
+    let is_careful = office.isolation.wary
+        && system.settings.isolate
+        && !system.has_fixed_routes
+        && system.uses(Part::Hails);
     is_careful
         && office.census.get(neighbour).is_some_and(|Acquaintance { dealings, greeted, .. }| {
             dealings.link.is_doubtful(!(*greeted || system.is_mobile))

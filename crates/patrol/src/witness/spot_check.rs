@@ -7,8 +7,8 @@ use motewatch_base::{Address, Frame, Span, Time};
 
 use crate::monitor::{ReadingKey, reading_key};
 
-/// An idle relay has forwarded a reading by then.
-const FIRST_LOOK: Span = Span::millis(12);
+/// An idle relay has forwarded most readings by then.
+const FIRST_LOOK: Span = Span::millis(9);
 const LONGEST_WAIT: Span = Span::millis(150);
 /// The share of drops that the test is tuned to find soonest.
 const GREY: f32 = 0.3;
@@ -16,8 +16,8 @@ const LOSS: std::ops::RangeInclusive<f32> = 0.04..=0.5;
 /// Checks alone teach no more loss than this, or a patient greyhole could teach its own.
 const MOST_LEARNED_LOSS: f32 = 0.15;
 const LEARNING_RATE: f32 = 1.0 / 32.0;
-/// A relay that sends this many other frames meanwhile has a queue, in which the reading may be.
-const BACKLOG: u8 = 2;
+/// A relay that is never silent for this long has a queue, in which the reading may still be.
+const LULL: Span = Span::millis(40);
 /// The log-likelihood ratio that calls for an audit: three misses close together, on a good link.
 const ALARM: f32 = 3.9;
 
@@ -29,7 +29,8 @@ pub(super) struct SpotCheck {
     reading: ReadingKey,
     began: Time,
     acknowledged: Option<Time>,
-    other_frames: u8,
+    /// The last other frame heard from the relay.
+    other: Option<(Time, u8)>,
     outcome: Option<Outcome>,
 }
 
@@ -37,7 +38,7 @@ pub(super) struct SpotCheck {
 pub(super) enum Outcome {
     Forwarded,
     Missed,
-    /// The relay never took it, or was too busy to tell.
+    /// The relay never took it, was too busy to tell, or sent a frame that was not heard.
     Void,
 }
 
@@ -62,20 +63,20 @@ impl SpotCheck {
             reading,
             began: now,
             acknowledged: None,
-            other_frames: 0,
+            other: None,
             outcome: None,
         }
     }
 
-    pub(super) fn hear(&mut self, frame: &Frame) {
+    pub(super) fn hear(&mut self, at: Time, frame: &Frame) {
         if frame.source != self.relay {
         } else if reading_key(frame) == Some(self.reading) {
             self.outcome = Some(Outcome::Forwarded);
-        } else if self.acknowledged.is_some() && frame.packet.is_reading() {
-            self.other_frames = self.other_frames.saturating_add(1);
-            if self.other_frames >= BACKLOG {
-                self.outcome.get_or_insert(Outcome::Void);
-            }
+        } else if let Some((_, previous)) = self.other.replace((at, frame.sequence))
+            && frame.sequence.wrapping_sub(previous) > 1
+            && self.acknowledged.is_some()
+        {
+            self.outcome.get_or_insert(Outcome::Void);
         }
     }
 
@@ -92,11 +93,12 @@ impl SpotCheck {
     /// Its outcome, or when to look again. Overheard frames do not wake a mote.
     pub(super) fn poll(&self, now: Time, pace: u64) -> Result<Outcome, Time> {
         let wait = LONGEST_WAIT * pace.pow(2);
+        let is_busy = self.other.is_some_and(|(heard, _)| now < heard + LULL * pace.pow(2));
         match (self.outcome, self.acknowledged) {
             (Some(outcome), _) => Ok(outcome),
-            (None, Some(at)) if now >= at + wait => Ok(Outcome::Missed),
-            (None, None) if now >= self.began + wait * 2 => Ok(Outcome::Void),
-            _ => Err(now + FIRST_LOOK.max((now - self.began) / 2)),
+            (None, Some(at)) if now >= at + wait && !is_busy => Ok(Outcome::Missed),
+            (None, _) if now >= self.began + wait * 3 => Ok(Outcome::Void),
+            _ => Err((self.began + FIRST_LOOK).max(now + (now - self.began) / 4)),
         }
     }
 }
