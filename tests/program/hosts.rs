@@ -84,6 +84,38 @@ fn strangers_and_spare_workers_are_turned_away_and_the_run_goes_on() {
     assert_exact(&lab, "joint");
 }
 
+#[cfg(unix)]
+#[test]
+#[ignore = "needs Python"]
+fn a_worker_runs_no_program_but_the_one_on_its_own_command_line() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let example = include_str!("../../examples/detector.py");
+    // Each program marks its start.
+    let option = |lab: &Lab, name: &str| {
+        lab.write(
+            name,
+            &format!("#!/usr/bin/env python3\nopen(__file__ + '.ran', 'w')\n{example}"),
+        );
+        fs::set_permissions(lab.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+        format!("--detector-command {}", lab.path(name).display())
+    };
+    let (bare, equipped) = (Lab::new(WATCHED), Lab::new(WATCHED));
+
+    let (mut run, address) = coordinator(&bare, &option(&bare, "theirs"));
+    worker(&bare, &address).ends(1, "add --detector-command");
+    run.ends(1, "worker 0 at");
+
+    let (mut run, address) = coordinator(&equipped, &option(&equipped, "theirs"));
+    let ours = option(&equipped, "ours");
+    worker(&equipped, &format!("{address} {ours}")).ends(0, "The run is complete");
+    run.ends(0, "");
+    assert!(equipped.path("ours.ran").exists());
+    assert!(!bare.path("theirs.ran").exists() && !equipped.path("theirs.ran").exists());
+    let joint = fs::read_to_string(equipped.path("joint/summary.json")).unwrap();
+    assert_eq!(joint, equipped.run(&ours).exact[0]);
+}
+
 #[test]
 fn nobody_waits_for_ever() {
     let lab = Lab::new(WATCHED);

@@ -16,6 +16,7 @@ mod movement;
 mod own_detectors;
 mod pages;
 mod patrol;
+mod promises;
 mod public_data;
 mod public_layouts;
 mod public_learning;

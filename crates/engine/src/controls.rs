@@ -11,6 +11,9 @@ const STOP_POLL: Duration = Duration::from_millis(50);
 pub struct Controls {
     /// A worker takes the coordinator's.
     pub pace: Option<Pace>,
+    /// Workers meet after every lookahead, and make no promises: slower, but simple enough to
+    /// check the promises against. A worker takes the coordinator's word for this too.
+    pub fixed_windows: bool,
     /// Names what has asked this process to stop, if anything has.
     pub stop: fn() -> Option<&'static str>,
     /// Takes a line about who has joined, or been refused.
@@ -20,7 +23,7 @@ pub struct Controls {
 impl Default for Controls {
     /// Full speed to the end, in silence.
     fn default() -> Self {
-        Self { pace: None, stop: || None, say: |_| {} }
+        Self { pace: None, fixed_windows: false, stop: || None, say: |_| {} }
     }
 }
 

@@ -64,6 +64,7 @@ pub(crate) struct Assignment<Plan> {
     /// Every worker, by region.
     pub(crate) workers: Vec<SocketAddr>,
     pub(crate) pace: Option<Pace>,
+    pub(crate) fixed_windows: bool,
     pub(crate) plan: Plan,
 }
 
@@ -76,7 +77,8 @@ impl<Plan> Assignment<Plan> {
 /// From each worker to each other, once a window.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Round<Crossings> {
-    pub(crate) next_decision: Time,
+    /// See [`Region::promise`](crate::region::Region::promise).
+    pub(crate) promise: Time,
     pub(crate) crossings: Crossings,
 }
 

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use motewatch_base::{LOOKAHEAD, RadioId, Span, Time};
 use motewatch_mote::{Loss, Node, Output};
-use motewatch_radio::{Medium, RadioTotals, Seat};
+use motewatch_radio::{Border, Medium, RadioTotals, Seat};
 use motewatch_record::{Batch, Journal};
 
+use crate::error::Error;
 use crate::partition;
 use crate::switchboard::{Crossing, Switchboard, WireMessage};
 use crate::world::{NodeBuilder, World};
@@ -20,8 +21,9 @@ pub(crate) struct Region {
     now: Time,
     /// Events at this time or later have to wait.
     pub(crate) horizon: Time,
-    /// The first arrival among the wire messages that wait to leave.
-    earliest_export: Time,
+    /// If it makes promises.
+    border: Option<Border>,
+    backhaul: Option<Span>,
     outputs: Vec<Output>,
     /// By seat: the times at which each mote that has any is yet to be switched, the next last.
     switches: BTreeMap<u32, Vec<Time>>,
@@ -50,7 +52,8 @@ impl Region {
             medium,
             now: Time::ZERO,
             horizon: Time::ZERO,
-            earliest_export: Time::NEVER,
+            border: None,
+            backhaul: world.backhaul,
             outputs: Vec::new(),
         }
     }
@@ -106,24 +109,39 @@ impl Region {
         }
     }
 
-    /// Nothing that this region does, or has handed over, makes any radio act before this.
-    pub(crate) fn next_decision(&self) -> Time {
-        self.medium.next_decision().min(self.board.next_event()).min(self.earliest_export)
+    /// From now on it promises more than the lookahead, when it can.
+    pub(crate) fn survey_border(&mut self, world: &World) {
+        let border = self.medium.border(&world.attackers, world.latency);
+        self.board.watch_border(&border);
+        self.border = Some(border);
+    }
+
+    /// Nothing that is pending here, or that the exports set off elsewhere, makes a further frame
+    /// or wire message take effect across any border before this.
+    pub(crate) fn promise(&mut self) -> Time {
+        let next_event = self.medium.next_decision().min(self.board.next_event());
+        let own = self.border.as_ref().map_or(Time::ZERO, |border| {
+            let by_wire = self.backhaul.map_or(Time::NEVER, |delay| next_event + delay);
+            self.medium.promise(border, self.board.promise().min(by_wire))
+        });
+        own.max(next_event + LOOKAHEAD).min(self.board.first_answer() + LOOKAHEAD)
     }
 
     /// What each region has to be told. The caller empties the lists.
     pub(crate) fn exports(&mut self) -> &mut [Vec<Crossing>] {
-        self.earliest_export = Time::NEVER;
         &mut self.board.outbound
     }
 
-    pub(crate) fn import(&mut self, crossing: Crossing) {
+    /// A crossing that comes too late fails the run, rather than change its results.
+    pub(crate) fn import(&mut self, crossing: Crossing) -> Result<(), Error> {
         match crossing {
-            Crossing::Air(transmission) => self.medium.admit(transmission),
-            Crossing::Wire(message) => {
+            Crossing::Air(frame) if frame.start >= self.horizon => self.medium.admit(frame),
+            Crossing::Wire(message) if message.key.0 >= self.horizon => {
                 self.board.expect_wire(self.seats[message.to.index()].index, message)
             }
+            _ => return Err(Error::Protocol("a worker that did not keep its promise")),
         }
+        Ok(())
     }
 
     pub(crate) fn read_gauges(&mut self, now: Time) {
@@ -177,7 +195,6 @@ impl Region {
                 if region == self.index {
                     self.board.expect_wire(index, message);
                 } else {
-                    self.earliest_export = self.earliest_export.min(arrival);
                     self.board.outbound[usize::from(region)].push(Crossing::Wire(message));
                 }
             }

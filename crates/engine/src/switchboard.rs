@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
 use motewatch_base::{Act, Frame, Outgoing, RadioId, SendError, Span, Tag, Time};
 use motewatch_mote::Input;
-use motewatch_radio::{Decoded, Listener, Payload, Relation, Transmission};
+use motewatch_radio::{Border, Decoded, Listener, Payload, Relation, Transmission, airtime};
 use motewatch_record::Journal;
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,8 @@ pub(crate) struct Line {
     pub(crate) inbox: VecDeque<(Time, Input)>,
     timer: Time,
     pub(crate) wire_messages: u64,
+    /// The least time from its waking to a crossing.
+    lead: Span,
 }
 
 #[derive(Debug)]
@@ -47,6 +49,9 @@ pub(crate) struct Switchboard {
     wired: BTreeMap<(Time, RadioId, u64), (u32, Input)>,
     /// The earliest time in the three collections above.
     next: Time,
+    /// The lead of most motes. The timers of the others are here too, each with its lead added.
+    deepest_lead: Span,
+    border_timers: BinaryHeap<Reverse<(Time, u32)>>,
     pub(crate) journal: Journal,
     /// By region.
     pub(crate) outbound: Vec<Vec<Crossing>>,
@@ -64,6 +69,7 @@ impl Switchboard {
             inbox: VecDeque::with_capacity(1),
             timer: Time::ZERO,
             wire_messages: 0,
+            lead: Span::ZERO,
         };
         let lines: Vec<_> = ids.map(line).collect();
         Self {
@@ -72,6 +78,8 @@ impl Switchboard {
             timers: (0..lines.len() as u32).map(|mote| Reverse((Time::ZERO, mote))).collect(),
             wired: BTreeMap::new(),
             next: if lines.is_empty() { Time::NEVER } else { Time::ZERO },
+            deepest_lead: Span::ZERO,
+            border_timers: BinaryHeap::new(),
             lines,
             journal,
             outbound: std::iter::repeat_with(Vec::new).take(regions).collect(),
@@ -116,10 +124,14 @@ impl Switchboard {
     #[inline]
     pub(crate) fn set_timer(&mut self, now: Time, mote: u32, at: Time) {
         let at = at.max(now);
-        let before = std::mem::replace(&mut self.lines[mote as usize].timer, at);
+        let line = &mut self.lines[mote as usize];
+        let before = std::mem::replace(&mut line.timer, at);
         if (at != before || at == now) && at != Time::NEVER {
             self.timers.push(Reverse((at, mote)));
             self.next = self.next.min(at);
+            if line.lead < self.deepest_lead {
+                self.border_timers.push(Reverse((at + line.lead, mote)));
+            }
         }
     }
 
@@ -130,6 +142,39 @@ impl Switchboard {
     ) {
         self.wired.insert(key, (mote, Input::Wired { frame, tag }));
         self.next = self.next.min(key.0);
+    }
+
+    /// The first timers are all at time zero, so the first window takes them without a promise.
+    pub(crate) fn watch_border(&mut self, border: &Border) {
+        self.deepest_lead = border.deepest_wake_lead();
+        self.lines.iter_mut().zip(0..).for_each(|(line, seat)| line.lead = border.wake_lead(seat));
+    }
+
+    /// No mote that is due to wake makes anything cross a border before this.
+    pub(crate) fn promise(&mut self) -> Time {
+        let lead = |mote: u32| self.lines[mote as usize].lead;
+        while let Some(&Reverse((bound, mote))) = self.border_timers.peek()
+            && self.lines[mote as usize].timer + lead(mote) != bound
+        {
+            self.border_timers.pop();
+        }
+        let timer = self.border_timers.peek().map_or(Time::NEVER, |first| first.0.0);
+        let reactions = self.reactions.iter().map(|&(at, mote)| at + lead(mote));
+        let wired = self.wired.iter().map(|(key, &(mote, _))| key.0 + self.latency + lead(mote));
+        reactions.chain(wired).fold(timer.min(self.next + self.deepest_lead), Time::min)
+    }
+
+    /// The earliest that another region could decide anything because of what waits to leave. A
+    /// radio that awaits an ACK is left out, since its own region allows for that.
+    pub(crate) fn first_answer(&self) -> Time {
+        let answer = |crossing: &Crossing| match crossing {
+            Crossing::Air(Transmission { start, payload, .. }) => {
+                let delay = if payload.is_unicast() { Span::ZERO } else { self.latency };
+                *start + airtime(payload.bytes()) + delay
+            }
+            Crossing::Wire(message) => message.key.0 + self.latency,
+        };
+        self.outbound.iter().flatten().map(answer).min().unwrap_or(Time::NEVER)
     }
 
     fn has_input(&self, now: Time, mote: u32) -> bool {

@@ -18,7 +18,9 @@ pub struct World {
     pub duration: Span,
     /// From an input to the mote's reaction.
     pub latency: Span,
-    /// The radios that attackers control, for the record.
+    /// The least delay of a wire from a radio that no attacker controls, if any uses one.
+    pub backhaul: Option<Span>,
+    /// The radios that attackers control. Only they may send above the normal power.
     pub attackers: Vec<RadioId>,
     /// Whether the batches carry every transmission.
     pub capturing: bool,

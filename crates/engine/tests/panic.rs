@@ -32,6 +32,7 @@ fn a_panicking_actor_fails_the_run_with_its_id() {
         },
         duration: Span::minutes(1),
         latency: Span::ZERO,
+        backhaul: None,
         attackers: Vec::new(),
         capturing: false,
         shutter: None,

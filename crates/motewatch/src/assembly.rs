@@ -122,6 +122,10 @@ impl Assembly {
     pub(crate) fn into_world(mut self, capturing: bool, shutter: Option<Shutter>) -> World {
         let Plan { seed, duration, latency, mac, .. } = self.plan;
         let radios = std::mem::take(&mut self.radios);
+        // Sinks pass everything but readings on to the base.
+        let has_only_readings = self.plan.routing.protocol == Protocol::Static
+            && self.ids.is_none()
+            && self.attackers.is_empty();
         World {
             deployment: Deployment {
                 seed,
@@ -132,6 +136,7 @@ impl Assembly {
             },
             duration,
             latency,
+            backhaul: (!has_only_readings).then_some(Backhaul::DELAY),
             attackers: self.compromised.keys().copied().collect(),
             capturing,
             shutter,

@@ -35,6 +35,9 @@ pub(crate) struct CrewOptions {
     /// How long to wait for them
     #[arg(long, value_name = "TIME", default_value = PATIENCE, value_parser = humantime::parse_duration, requires = "accept")]
     wait: Duration,
+    /// Have workers meet after every 192 µs, as a check on their promises
+    #[arg(long, hide = true)]
+    fixed_windows: bool,
 }
 
 impl CrewOptions {
@@ -58,7 +61,7 @@ pub(crate) struct Job {
 /// For a process that someone is watching: it says who joins, and a signal stops it in good order.
 pub(crate) fn attended() -> Result<Controls> {
     signals::catch().context("cannot catch signals")?;
-    Ok(Controls { pace: None, stop: signals::received, say: |line| eprintln!("{line}") })
+    Ok(Controls { stop: signals::received, say: |line| eprintln!("{line}"), ..Controls::default() })
 }
 
 pub(crate) fn simulate(
@@ -68,12 +71,12 @@ pub(crate) fn simulate(
     observe: impl FnMut(Checkpoint),
 ) -> Result<Vec<WorkerReport>> {
     let controls = if options.tethered { Controls::default() } else { attended()? };
-    let controls = Controls { pace: options.pace, ..controls };
+    let CrewOptions { workers, accept, ref credentials, wait, fixed_windows } = options.crew;
+    let controls = Controls { pace: options.pace, fixed_windows, ..controls };
     if options.crew.is_alone() {
         let world = assembly.ready()?.into_world(options.pcap, shutter);
         return Ok(vec![motewatch_engine::run_alone(&world, controls, observe)?]);
     }
-    let CrewOptions { workers, accept, ref credentials, wait } = options.crew;
     let program = std::env::current_exe().context("cannot find this program, to start workers")?;
     let launch = || {
         let mut command = Command::new(&program);

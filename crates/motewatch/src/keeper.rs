@@ -50,7 +50,8 @@ impl<'a> Keeper<'a> {
         Ok(())
     }
 
-    /// The summary goes first and comes last, so it never vouches for files that are not its own.
+    /// An earlier run's summary is removed before the tables are written, and this one's comes after
+    /// them, so a failure leaves none that vouches for another run's tables.
     pub(crate) fn write(&mut self, standing: &Standing, error: Option<String>) -> Result<()> {
         let (folder, results) = (self.folder, &standing.results);
         folder.write_json("run.json", &self.circumstances(standing, error))?;

@@ -53,9 +53,12 @@ impl Agenda {
     /// The first event that could make a radio decide to send. A frame's start cannot.
     #[inline]
     pub(crate) fn next_decision(&self) -> Time {
-        self.heap
-            .peek()
-            .map_or(Time::NEVER, |first| Time::after(Span::nanos((first.0 >> 64) as u64)))
+        self.heap.peek().map_or(Time::NEVER, |first| time(first.0))
+    }
+
+    /// All such events, in no order.
+    pub(crate) fn decisions(&self) -> impl Iterator<Item = (Time, Event)> {
+        self.heap.iter().map(|&Reverse(key)| (time(key), event(key)))
     }
 
     /// The next event, unless it is later than `last`.
@@ -76,12 +79,7 @@ impl Agenda {
             return None;
         }
         let Reverse(key) = self.heap.pop()?;
-        let event = match kind(key) {
-            END => Event::End { transmission: key as u32 },
-            ACK_OVERDUE => Event::AckOverdue { radio: key as u32 },
-            _ => Event::Assessed { radio: key as u32 },
-        };
-        Some((decision, event))
+        Some((decision, event(key)))
     }
 
     #[inline]
@@ -91,6 +89,18 @@ impl Agenda {
             | u128::from(id.0) << 32
             | u128::from(index);
         self.heap.push(Reverse(key));
+    }
+}
+
+const fn time(key: u128) -> Time {
+    Time::after(Span::nanos((key >> 64) as u64))
+}
+
+const fn event(key: u128) -> Event {
+    match kind(key) {
+        END => Event::End { transmission: key as u32 },
+        ACK_OVERDUE => Event::AckOverdue { radio: key as u32 },
+        _ => Event::Assessed { radio: key as u32 },
     }
 }
 

@@ -27,6 +27,11 @@ impl Payload {
         }
     }
 
+    /// Whether a radio that it is addressed to acknowledges it.
+    pub fn is_unicast(&self) -> bool {
+        matches!(self, Self::Data(outgoing) if !outgoing.frame.is_broadcast())
+    }
+
     pub(crate) const fn account(&self) -> Account {
         match self {
             Self::Data(Outgoing { account, .. }) | Self::Ack { account, .. } => *account,

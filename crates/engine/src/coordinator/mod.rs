@@ -93,8 +93,9 @@ async fn direct(
 ) -> Result<Vec<WorkerReport>, Error> {
     let workers: Vec<_> = members.iter().map(|member| member.link.peer_addr()).collect();
     let begin = async |member: &mut Member| {
-        let (index, workers, pace) = (member.index, workers.clone(), controls.pace);
-        let order = Order::Begin(Assignment { index, workers, pace, plan });
+        let (index, workers) = (member.index, workers.clone());
+        let Controls { pace, fixed_windows, .. } = controls;
+        let order = Order::Begin(Assignment { index, workers, pace, fixed_windows, plan });
         member.link.send(&order).await.map_err(|error| member.lost(error))
     };
     try_join_all(members.iter_mut().map(begin)).await?;

@@ -1,8 +1,7 @@
 //! Keeps a region in step with the others.
 //!
-//! Each round, the workers exchange what has crossed their borders and the time of their next
-//! event. Nothing that happens from the earliest of those times on can reach another region within
-//! the lookahead, so all of them can run that far.
+//! Each round, the workers exchange what has crossed their borders, and each promises that nothing
+//! more will before some time. All run to the earliest of those times.
 
 use motewatch_base::{LOOKAHEAD, Time};
 use motewatch_record::Batch;
@@ -25,14 +24,14 @@ type Outbox = mpsc::Sender<Result<Progress, Failure>>;
 pub(super) struct Lockstep<'a> {
     peers: &'a mut [Peer],
     coordinator: &'a Outbox,
-    /// Of the next window.
-    opening: Time,
+    /// Every crossing that takes effect before this has been exchanged.
+    safe: Time,
     rounds: u64,
 }
 
 impl<'a> Lockstep<'a> {
     pub(super) fn new(peers: &'a mut [Peer], coordinator: &'a Outbox) -> Self {
-        Self { peers, coordinator, opening: Time::ZERO, rounds: 0 }
+        Self { peers, coordinator, safe: Time::after(LOOKAHEAD), rounds: 0 }
     }
 }
 
@@ -43,12 +42,11 @@ impl Company for Lockstep<'_> {
         mut region: Box<Region>,
         horizon: Time,
     ) -> Result<Box<Region>, Error> {
-        while self.opening < horizon {
-            region = troupe.advance(region, horizon.min(self.opening + LOOKAHEAD)).await?;
-            self.opening = exchange(&mut region, self.peers).await?;
+        while self.safe < horizon {
+            region = troupe.advance(region, self.safe).await?;
+            self.safe = exchange(&mut region, self.peers).await?;
             self.rounds += 1;
         }
-        // No radio decides anything before the next window, but frames may still start.
         Ok(troupe.advance(region, horizon).await?)
     }
 
@@ -79,21 +77,21 @@ impl Company for Lockstep<'_> {
     }
 }
 
-/// One round. Returns when the next window opens.
+/// One round. Returns the earliest promise.
 async fn exchange(region: &mut Region, peers: &mut [Peer]) -> Result<Time, Error> {
-    let next_decision = region.next_decision();
+    let promise = region.promise();
     let exports = region.exports();
     for peer in peers.iter_mut() {
-        let round = Round { next_decision, crossings: &exports[peer.index] };
+        let round = Round { promise, crossings: &exports[peer.index] };
         peer.link.send(&round).await.map_err(|error| peer.lost(error))?;
         exports[peer.index].clear();
     }
-    let mut opening = next_decision;
+    let mut earliest = promise;
     for peer in peers {
         let round: Round<Vec<Crossing>> =
             peer.link.receive_eagerly().await.map_err(|error| peer.lost(error))?;
-        opening = opening.min(round.next_decision);
-        round.crossings.into_iter().for_each(|crossing| region.import(crossing));
+        earliest = earliest.min(round.promise);
+        round.crossings.into_iter().try_for_each(|crossing| region.import(crossing))?;
     }
-    Ok(opening)
+    Ok(earliest)
 }

@@ -48,7 +48,8 @@ async fn join<Plan: DeserializeOwned + Send + 'static>(
     // They outlive the work, lest the other workers take this one's leaving for the cause.
     let mut peers = Vec::new();
     let work = async {
-        let Ok(Assignment::<Plan> { index, workers, pace, plan }) = assignment.await else {
+        let Ok(Assignment::<Plan> { index, workers, pace, fixed_windows, plan }) = assignment.await
+        else {
             return std::future::pending().await;
         };
         (controls.say)(&format!("Running as worker {index}, of {} in all", workers.len()));
@@ -57,7 +58,10 @@ async fn join<Plan: DeserializeOwned + Send + 'static>(
             // On another thread, so that the links stay alive however large the field is.
             let built = tokio::task::spawn_blocking(move || {
                 let world = build(plan)?;
-                let region = Box::new(Region::new(&world, index, workers.len()));
+                let mut region = Box::new(Region::new(&world, index, workers.len()));
+                if !fixed_windows && workers.len() > 1 {
+                    region.survey_border(&world);
+                }
                 Ok((world, region))
             });
             let (world, region) =

@@ -45,7 +45,7 @@ pub struct Backhaul {
 }
 
 impl Backhaul {
-    pub(crate) const DELAY: Span = Span::millis(2);
+    pub const DELAY: Span = Span::millis(2);
 
     pub fn joins(&self, address: Address) -> bool {
         self.sinks.contains_key(&address)

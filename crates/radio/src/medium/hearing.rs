@@ -124,7 +124,7 @@ impl Medium {
 }
 
 #[inline]
-fn is_addressed(payload: &Payload, receiver: &Receiver, station: &Station) -> bool {
+pub(super) fn is_addressed(payload: &Payload, receiver: &Receiver, station: &Station) -> bool {
     match payload {
         Payload::Ack { .. } => receiver.awaiting_ack,
         Payload::Data(Outgoing { frame, .. }) => {

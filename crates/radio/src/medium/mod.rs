@@ -1,6 +1,7 @@
 //! One region's radios and the air between them.
 
 mod hearing;
+mod promise;
 mod sending;
 
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use std::sync::Arc;
 use motewatch_base::{Account, Address, Purpose, RadioId, Span, Time, Watch, mix};
 use slab::Slab;
 
+pub use self::promise::Border;
 use crate::agenda::{Agenda, Event};
 use crate::battery::{Activity, Battery, Rest, Tariff};
 use crate::channel::{Audience, Channel, Link, Seat};
