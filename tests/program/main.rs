@@ -15,6 +15,7 @@ mod metrics;
 mod movement;
 mod own_detectors;
 mod pages;
+mod papers;
 mod patrol;
 mod promises;
 mod public_data;

@@ -35,3 +35,22 @@ fn a_study_keeps_its_points_and_seeds() {
     let rows = runs.lines().skip(1).map(|row| row.split_once(",ok,").unwrap().0);
     assert_eq!(rows.collect::<Vec<_>>(), ["0,0.2,1", "1,0.2,2", "2,0.4,1", "3,0.4,2"]);
 }
+
+#[test]
+fn a_model_scores_its_rows_as_it_did_and_runs_in_the_network() {
+    let lab = Lab::new("duration = '4m'\nfield.nodes = 20");
+    for (name, detector, right) in [
+        ("svm", "pids", 143),
+        ("compact", "owids", 146),
+        ("fuzzy", "gbf", 148),
+        ("neutrosophic", "neutrosophic", 147),
+    ] {
+        fs::copy(format_1(&format!("models/{name}.model")), lab.path("old.model")).unwrap();
+        let output =
+            lab.command("evaluate old.model --json").arg(format_1("models/rows.csv")).output();
+        let report: serde_json::Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
+        assert_eq!(report["accuracy"], f64::from(right) / 150.0, "{name}");
+        let run = lab.run(&format!("--set ids.detector={detector} --set ids.model=old.model"));
+        assert!(run.get("patrol.max_agent_bytes") > 0.0, "{name}");
+    }
+}

@@ -2,6 +2,7 @@
 
 use motewatch_base::{Act, Address, Content, Frame, Outgoing, Rank, Span, Stream, Time};
 use motewatch_mote::ids::{Letter, Message, News, Opinion, Seen, Warrant};
+use motewatch_mote::rounds::Dispatch;
 use motewatch_mote::{AttackContext, Attacker, Evidence};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -145,7 +146,8 @@ impl Attacker for Slanderer {
             | Message::Testimony { subject, .. }
             | Message::Opinion(Opinion { subject, .. })
             | Message::Warrant { warrant: Warrant { subject, .. }, .. } => self.is_guilty(subject),
-            Message::Notice { news: News::Isolated(addresses), .. } => {
+            Message::Notice { news: News::Isolated(addresses), .. }
+            | Message::Round(Dispatch::Table(addresses)) => {
                 addresses.iter().any(|it| self.is_guilty(it))
             }
             Message::Notice { news: News::Tunnel, .. } => true,

@@ -98,7 +98,7 @@ impl Region {
         };
         self.board.set_timer(now, mote, timer.min(next_switch));
         for output in outputs.drain(..) {
-            self.carry_out(mote, output);
+            self.carry_out(mote, node.as_mut(), output);
         }
         self.outputs = outputs;
     }
@@ -177,7 +177,7 @@ impl Region {
     }
 
     #[inline]
-    fn carry_out(&mut self, mote: u32, output: Output) {
+    fn carry_out(&mut self, mote: u32, node: &mut dyn Node, output: Output) {
         let line = &mut self.board.lines[mote as usize];
         match output {
             Output::Send(outgoing) => self.medium.send(self.now, mote, outgoing, &mut self.board),
@@ -185,6 +185,7 @@ impl Region {
             Output::Watch(watch) => self.medium.set_watch(self.now, mote, watch),
             Output::AnswerTo(aliases) => self.medium.set_aliases(mote, aliases),
             Output::Compute(cycles) => self.medium.compute(self.now, mote, cycles),
+            Output::ReadGauge => node.read_gauge(self.medium.joules_left(self.now, mote)),
             Output::Wire { to, delay, frame, tag } => {
                 assert!(delay >= LOOKAHEAD, "a wire's delay must be at least {LOOKAHEAD}");
                 line.wire_messages += 1;

@@ -3,6 +3,8 @@
 mod evaluation;
 mod lines;
 mod model;
+pub mod pca;
+mod portable;
 pub mod rules;
 mod samples;
 pub mod svm;
@@ -11,4 +13,5 @@ pub mod table;
 pub use evaluation::{ClassRates, Evaluation, Indeterminacy, UNSURE};
 pub use lines::Fault;
 pub use model::{Classifier, Model};
+pub use portable::{Misfit, Portable};
 pub use samples::{Feature, FeatureKind, NORMAL, Prediction, Progress, Samples};

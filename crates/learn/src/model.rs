@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Prediction;
 use crate::lines::{self, Fault};
+use crate::pca::Pca;
 use crate::rules::RuleBase;
 use crate::svm::Svm;
 use crate::table::{Column, MAX_CLASSES, MAX_COLUMNS, MAX_SYMBOLS, Role, Schema};
@@ -12,6 +13,7 @@ const MAGIC: &str = "motewatch-model";
 const FORMAT: &str = "1";
 const RULES_HEADING: &str = "[rules]";
 const SVM_HEADING: &str = "[svm]";
+const PCA_HEADING: &str = "[pca]";
 
 #[derive(Clone, Debug)]
 pub struct Model {
@@ -23,6 +25,7 @@ pub struct Model {
 pub enum Classifier {
     Svm(Svm),
     Rules(RuleBase),
+    Pca(Pca),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,6 +43,7 @@ impl Model {
         match &self.classifier {
             Classifier::Svm(svm) => svm.predict(row),
             Classifier::Rules(rules) => rules.predict(row),
+            Classifier::Pca(pca) => pca.predict(row),
         }
     }
 
@@ -48,6 +52,7 @@ impl Model {
         let used = match &self.classifier {
             Classifier::Svm(svm) => svm.features(),
             Classifier::Rules(rules) => rules.features_used(),
+            Classifier::Pca(pca) => pca.features(),
         };
         let features = self.schema.features();
         used.into_iter().map(|feature| features[feature].name.clone()).collect()
@@ -59,6 +64,7 @@ impl Model {
         let head = lines::write(head.into_iter().chain(columns.into_iter().map(Line::Column)));
         let (heading, body) = match &self.classifier {
             Classifier::Svm(svm) => (SVM_HEADING, svm.to_text()),
+            Classifier::Pca(pca) => (PCA_HEADING, pca.to_text()),
             Classifier::Rules(rules) => {
                 (RULES_HEADING, rules.to_text(&self.schema.features(), &self.schema.classes()))
             }
@@ -83,9 +89,10 @@ impl Model {
                 return Err(Fault::new(1, format!("it is no model: those start with `{MAGIC}`")));
             }
         }
-        let heading = all.iter().position(|it| [RULES_HEADING, SVM_HEADING].contains(&it.trim()));
+        let headings = [RULES_HEADING, SVM_HEADING, PCA_HEADING];
+        let heading = all.iter().position(|it| headings.contains(&it.trim()));
         let heading = heading.ok_or_else(|| {
-            Fault::new(all.len(), format!("it has no `{RULES_HEADING}` or `{SVM_HEADING}` line"))
+            Fault::new(all.len(), format!("it has no `{}` line", headings.join("` or `")))
         })?;
         let after = |lines: usize| move |fault: Fault| Fault { line: fault.line + lines, ..fault };
         let schema = read_schema(&all[1..heading].join("\n")).map_err(after(1))?;
@@ -93,6 +100,8 @@ impl Model {
         let body = all[heading + 1..].join("\n");
         let classifier = if all[heading].trim() == SVM_HEADING {
             Svm::from_text(&body, &features, classes.len()).map(Classifier::Svm)
+        } else if all[heading].trim() == PCA_HEADING {
+            Pca::from_text(&body, &features, classes.len()).map(Classifier::Pca)
         } else {
             let rules = RuleBase::from_text(&body, &features, &classes);
             rules.map(Classifier::Rules).map_err(|error| Fault::new(error.line, error.message))

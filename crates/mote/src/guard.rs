@@ -4,6 +4,7 @@ use motewatch_base::{Address, Content, Frame, Packet, Rank, Rssi, SendError, Tim
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{Letter, Role, Subject};
+use crate::rounds::{Funnel, Slice, Vitals};
 use crate::routing::Way;
 
 /// The part of the IDS that runs on one mote.
@@ -27,6 +28,9 @@ pub trait Guard: Send {
 
     /// A letter from `sender`, who can be answered by way of `back`.
     fn handle_letter(&mut self, cx: &mut GuardContext, sender: Address, back: Way, letter: Letter);
+
+    /// The answer to [`Request::Vitals`].
+    fn take_vitals(&mut self, vitals: Vitals);
 
     /// Does whatever is due, and returns when something next will be.
     fn handle_timers(&mut self, cx: &mut GuardContext) -> Time;
@@ -72,6 +76,9 @@ pub enum Request {
     Compute {
         cycles: u64,
     },
+    /// Read the battery's gauge.
+    Vitals,
+    Funnel(Funnel),
     Note(IdsEvent),
 }
 
@@ -106,6 +113,14 @@ pub enum IdsEvent {
     /// An agent, with the state that its detector keeps at this monitor, has come to this size.
     AgentGrew {
         bytes: u32,
+    },
+    /// The base has built the ontology anew: a slice for each cluster.
+    Ontology(Vec<Slice>),
+    /// The base has refined its knowledge between two rounds.
+    Refined {
+        /// Of the largest agent's knowledge, for the places as they now are.
+        bytes: u32,
+        has_converged: bool,
     },
     /// This monitor's decisions on the subjects of one window.
     Scored {

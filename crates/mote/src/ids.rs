@@ -6,6 +6,7 @@ use motewatch_base::{Address, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::evidence::Evidence;
+use crate::rounds::Dispatch;
 
 /// The longest that a monitor holds a window's observations for an agent, in windows.
 pub const HELD_WINDOWS: u64 = 24;
@@ -102,6 +103,7 @@ pub enum Message {
     },
     /// From the base to a witness: its link to this address is false, as it has said.
     Caution(Address, Evidence),
+    Round(Dispatch),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

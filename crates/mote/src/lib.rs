@@ -7,6 +7,7 @@ mod evidence;
 mod guard;
 pub mod ids;
 mod node;
+pub mod rounds;
 mod routing;
 mod settings;
 mod stack;

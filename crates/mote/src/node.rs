@@ -18,6 +18,9 @@ pub trait Node: Send {
     /// after every batch of inputs.
     fn handle_timers(&mut self, now: Time, out: &mut Vec<Output>) -> Time;
 
+    /// The answer to [`Output::ReadGauge`].
+    fn read_gauge(&mut self, _joules: f64) {}
+
     /// The battery is flat: gives up the readings that the node holds.
     fn power_off(&mut self, _out: &mut Vec<Output>) {}
 
@@ -89,6 +92,8 @@ pub enum Output {
     AnswerTo(Vec<Address>),
     /// CPU cycles spent on intrusion detection.
     Compute(u64),
+    /// Asks what is left in the battery.
+    ReadGauge,
     Note(Note),
 }
 
@@ -98,6 +103,11 @@ pub enum Note {
     Generated(Tag),
     Delivered(Tag, Time),
     Lost(Tag, Loss),
+    /// The copy `part` has gone into the aggregate `whole`, and will share its fate.
+    Merged {
+        part: Tag,
+        whole: Tag,
+    },
     /// Discarded because an earlier copy has been here.
     Duplicate(Tag),
     /// A hostile act: a packet, of any kind, dropped on purpose.

@@ -70,6 +70,16 @@ impl Sensor {
         (self.taken, self.next_due) = (number.wrapping_add(1), next_due(&self.sources));
         Some(reading)
     }
+
+    /// For an aggregate, which must not pass for one of the mote's own readings.
+    pub(crate) const fn take_number(&mut self) -> u32 {
+        self.taken = self.taken.wrapping_add(1);
+        self.taken.wrapping_sub(1)
+    }
+
+    pub(crate) fn reading_bytes(&self) -> u8 {
+        self.sources.first().map_or(0, |source| source.flow.payload)
+    }
 }
 
 impl Source {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use motewatch_engine::WorkerReport;
-use motewatch_record::{write_nodes, write_verdicts};
+use motewatch_record::{ONTOLOGY, write_nodes, write_ontology, write_verdicts};
 use motewatch_view::REPORT;
 use serde_json::json;
 
@@ -66,6 +66,10 @@ impl<'a> Keeper<'a> {
             self.inputs = None;
         }
         folder.write("nodes.csv", |out| write_nodes(&results.nodes, out))?;
+        match &results.ontology[..] {
+            [] => folder.discard(ONTOLOGY)?,
+            slices => folder.write(ONTOLOGY, |out| write_ontology(slices, &results.nodes, out))?,
+        }
         folder.write("verdicts.csv", |out| write_verdicts(&results.verdicts, out))?;
         folder.write("curves.csv", |out| results.curves.write(out))?;
         folder.write_json(SUMMARY, &results.summary)

@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Result, anyhow};
 use motewatch_engine::Checkpoint;
 use motewatch_patrol::DETECTOR_FAILED;
-use motewatch_record::{Roster, Scorekeeper};
+use motewatch_record::{ONTOLOGY, Roster, Scorekeeper};
 use motewatch_scenario::Scenario;
 use motewatch_view::REPORT;
 
@@ -43,6 +43,7 @@ pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
             let names: Vec<_> = inputs
                 .chain([
                     CAPTURE,
+                    ONTOLOGY,
                     REPORT,
                     "curves.csv",
                     "nodes.csv",

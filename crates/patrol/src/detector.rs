@@ -6,6 +6,7 @@ use motewatch_base::{Address, Frame, Time};
 use motewatch_mote::ids::Voice;
 
 use crate::features::Features;
+use crate::learned::Library;
 
 /// How the message of a run that a detector has failed begins.
 pub const DETECTOR_FAILED: &str = "the detector failed: ";
@@ -56,6 +57,11 @@ pub trait Detector: Send + Sync {
     /// With a judge, a flagged row is only a tip, and verdicts come of witnesses and cases. Without
     /// one, a flagged row is a verdict.
     fn as_judge(&self) -> Option<&dyn Judge> {
+        None
+    }
+
+    /// With a library, the system works in rounds, as the patrol paper's do.
+    fn library(&self) -> Option<&Library> {
         None
     }
 

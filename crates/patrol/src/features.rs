@@ -73,6 +73,10 @@ features! {
     power_spread: f32,
     /// `power` less its running mean over the 32 earlier windows in which it was heard, in dB.
     power_shift: f32,
+    /// How much louder it is than the monitor has cause to expect, in dB: `power_shift`, or for a
+    /// stranger `power` less -3, below which next to nothing is decoded. 0 where motes move or
+    /// links are erratic.
+    power_rise: f32,
 
     /// The peak of its routing broadcasts per second, smoothed over ten seconds.
     hello_rate: f32,

@@ -116,8 +116,14 @@ impl Isolation {
             } else {
                 (FAR_HOPS, stranger.margin)
             };
-            if stranger.map_hops().is_some_and(|hops| hops >= far || is_distant(hops, margin)) {
+            let hops = stranger.map_hops().filter(|&hops| hops >= far || is_distant(hops, margin));
+            if let Some(hops) = hops.filter(|_| !self.covers(address)) {
                 self.cut_link(cx, address);
+                let evidence = format!(
+                    "A tunnel was reported nearby, and the base's map has this new neighbour \
+                     {hops} or more hops away."
+                );
+                cx.note(IdsEvent::Ruling { subject: Subject::Link(self.own, address), evidence });
             }
             if is_client && self.obeying && self.cut.contains(&address) {
                 stranger.is_client = false;

@@ -13,11 +13,14 @@ mod fusion;
 mod hello_rate;
 mod inquiry;
 mod isolation;
+mod learned;
 mod mail;
 mod member;
 mod monitor;
 mod onlooker;
+mod ontology;
 mod post;
+mod rounds;
 mod settings;
 mod system;
 mod warrants;
@@ -27,11 +30,19 @@ pub use detector::{
     Blame, Built, DETECTOR_FAILED, Detector, DetectorKind, Finding, HeardFrame, Judge, Observation,
 };
 pub use features::{Feature, Features};
+pub use learned::Library;
 pub use onlooker::onlookers;
 pub use settings::{IdsSettings, Monitors, NO_DETECTOR, Overhearing, Part};
 pub use system::System;
 
 /// The detectors that come with Motewatch.
 pub fn built_in() -> Vec<DetectorKind> {
-    vec![DetectorKind { name: fusion::NAME, build: |model| fusion::Fusion.without(model) }]
+    vec![
+        DetectorKind { name: fusion::NAME, build: |model| fusion::Fusion.without(model) },
+        DetectorKind { name: "pids", build: learned::pids },
+        DetectorKind { name: "owids", build: learned::owids },
+        DetectorKind { name: "gbf", build: learned::gbf },
+        DetectorKind { name: "pca", build: learned::pca },
+        DetectorKind { name: "neutrosophic", build: learned::neutrosophic },
+    ]
 }

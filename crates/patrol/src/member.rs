@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use motewatch_base::{Address, Content, Frame, Packet, Rssi, SendError, Span, Stream, Time};
 use motewatch_mote::ids::{Letter, Message, Role};
+use motewatch_mote::rounds::Vitals;
 use motewatch_mote::{Guard, GuardContext, IdsEvent, Request, Way};
 
 use crate::agent::Agent;
@@ -14,6 +15,7 @@ use crate::inquiry::Inquiries;
 use crate::isolation::Isolation;
 use crate::mail::{Mail, To, address_bytes, is_urgent, room};
 use crate::post::{Office, Post};
+use crate::rounds::Orderly;
 use crate::settings::{Monitors, Part};
 use crate::system::System;
 use crate::witness::{Listener, Witness, is_in_quarantine};
@@ -51,6 +53,8 @@ pub(crate) struct Member {
     /// Only where the system holds trials.
     witness: Option<Box<Witness>>,
     inquiries: Inquiries,
+    /// Only where the system works in rounds.
+    orderly: Option<Box<Orderly>>,
     post: Option<Box<Post>>,
     base: Option<Box<Base>>,
 }
@@ -73,6 +77,7 @@ impl Member {
                 terms: Default::default(),
                 mail,
                 tips: Vec::new(),
+                slice: None,
             },
             stage: Stage::Starting,
             haste: 1,
@@ -85,6 +90,7 @@ impl Member {
             witness: system.holds_trials().then(Box::default),
             inquiries: Inquiries::default(),
             way_home: None,
+            orderly: system.detector.library().map(|_| Box::default()),
             post: None,
             base: (address == system.base).then(Box::default),
             system,
@@ -158,7 +164,7 @@ impl Member {
             let post = self
                 .post
                 .get_or_insert_with(|| Box::new(Post::new(&self.system, &mut self.office)));
-            post.set_duty(cx, &self.system, on_duty);
+            post.set_duty(cx, &self.system, &self.office, on_duty);
         }
     }
 
@@ -223,7 +229,7 @@ impl Member {
         let agent = post.as_mut().and_then(|post| post.host.agent());
         inquiries.opine(cx, system, office, agent.as_deref().zip(system.detector.as_judge()));
         if let Some(post) = post.as_mut().filter(|_| office.isolation.outcast) {
-            post.set_duty(cx, system, false);
+            post.set_duty(cx, system, office, false);
         }
         due.min(office.expire(cx))
     }
@@ -302,7 +308,11 @@ impl Guard for Member {
     }
 
     fn wind_up(&mut self) -> Vec<IdsEvent> {
-        self.post.as_mut().map(|post| post.wind_up(&self.system)).unwrap_or_default()
+        self.post.as_mut().map(|post| post.wind_up(&self.system, &self.office)).unwrap_or_default()
+    }
+
+    fn take_vitals(&mut self, vitals: Vitals) {
+        self.orderly.iter_mut().for_each(|orderly| orderly.take_vitals(vitals));
     }
 
     fn hear_ack(&mut self, at: Time, sequence: u8, rssi: Rssi) {
@@ -391,13 +401,18 @@ impl Guard for Member {
             Message::Notice { news, hops_left } => {
                 isolation.handle_notice(cx, mail, census, news, hops_left);
                 // Its neighbours now refuse its frames, which it must not hold against them.
-                if let Some(post) = self.post.as_mut().filter(|_| isolation.outcast) {
-                    post.set_duty(cx, &self.system, false);
+                if let Some(post) = self.post.as_mut().filter(|_| self.office.isolation.outcast) {
+                    post.set_duty(cx, &self.system, &self.office, false);
                 }
             }
             message @ (Message::Hail(_) | Message::Hailed { .. } | Message::Held { .. }) => {
                 if let Some(witness) = &mut self.witness {
                     witness.handle_hail(cx, &self.system, &mut self.office, sender, &message);
+                }
+            }
+            Message::Round(dispatch) if self.base.is_none() => {
+                if let Some(orderly) = &mut self.orderly {
+                    orderly.handle_dispatch(cx, &self.system, &mut self.office, sender, dispatch);
                 }
             }
             Message::Brief(brief) => self.inquiries.open(cx.now, mail.pace, brief),
@@ -445,6 +460,9 @@ impl Guard for Member {
         }
         if let Some(base) = &mut self.base {
             due = due.min(base.handle_timers(cx, &self.system, &mut self.office));
+        }
+        if let Some(orderly) = self.orderly.as_mut().filter(|_| self.stage == Stage::Enrolled) {
+            due = due.min(orderly.handle_timers(cx, &self.system, &mut self.office, self.role));
         }
         due = due
             .min(self.bear_witness(cx))

@@ -1,7 +1,8 @@
 //! A patrol's work: it watches, and when an agent is with it, judges what it has seen.
 
 use motewatch_base::{Address, Span, Time, Watch};
-use motewatch_mote::ids::{HELD_WINDOWS, Message};
+use motewatch_mote::ids::{HELD_WINDOWS, Message, Subject};
+use motewatch_mote::rounds::Slice;
 use motewatch_mote::{GuardContext, IdsEvent, Request, ScoredRow};
 
 use crate::agent::{Agent, Host};
@@ -11,7 +12,8 @@ use crate::isolation::Isolation;
 use crate::mail::{Mail, To};
 
 use crate::monitor::{Monitor, Window};
-use crate::settings::NO_DETECTOR;
+use crate::rounds::{self, Sampler};
+use crate::settings::{Monitors, NO_DETECTOR};
 use crate::system::System;
 use crate::warrants::Terms;
 
@@ -31,6 +33,8 @@ pub(crate) struct Office {
     pub(crate) mail: Mail,
     /// The subjects that an agent has flagged and wants audited.
     pub(crate) tips: Vec<Address>,
+    /// Its cluster's part of the ontology.
+    pub(crate) slice: Option<Box<Slice>>,
 }
 
 #[derive(Debug)]
@@ -51,6 +55,7 @@ struct Notes {
     state: Vec<u8>,
     /// The most that an agent has weighed here with them.
     most_bytes: usize,
+    sampler: Sampler,
 }
 
 impl Post {
@@ -67,7 +72,13 @@ impl Post {
         }
     }
 
-    pub(crate) fn set_duty(&mut self, cx: &mut GuardContext, system: &System, on: bool) {
+    pub(crate) fn set_duty(
+        &mut self,
+        cx: &mut GuardContext,
+        system: &System,
+        office: &Office,
+        on: bool,
+    ) {
         if on != self.monitor.is_some() {
             cx.requests.push(Request::Watch(if on { Watch::Resting } else { Watch::Off }));
             (self.listening, self.listening_changes) = (false, Time::NEVER);
@@ -80,15 +91,15 @@ impl Post {
             for window in
                 std::mem::replace(&mut self.monitor, fresh).into_iter().flat_map(|it| it.closed)
             {
-                record(cx, system, &window, &[]);
+                record(cx, system, &window, &rounds::without_agent(system, office, &window));
             }
         }
     }
 
     /// The windows that were still waiting for an agent, unjudged.
-    pub(crate) fn wind_up(&mut self, system: &System) -> Vec<IdsEvent> {
+    pub(crate) fn wind_up(&mut self, system: &System, office: &Office) -> Vec<IdsEvent> {
         let waiting = self.monitor.iter_mut().flat_map(|monitor| monitor.closed.drain(..));
-        waiting.map(|window| scored(system, &window, &[])).collect()
+        waiting.map(|it| scored(system, &it, &rounds::without_agent(system, office, &it))).collect()
     }
 
     /// A newly resumed agent and its host tell each other what they have isolated.
@@ -170,69 +181,114 @@ impl Post {
             .is_some_and(|it| agent.is_some() || it.index + patience <= current)
         {
             let Some(window) = monitor.closed.pop_front() else { break };
-            let findings = agent
-                .as_deref_mut()
-                .map(|agent| try_window(cx, system, office, agent, &mut self.notes, &window));
-            record(cx, system, &window, &findings.unwrap_or_default());
+            let findings = match agent.as_deref_mut() {
+                Some(agent) => {
+                    let mut findings = self.notes.judge(cx, system, office, agent, &window);
+                    act(cx, system, office, agent, &window.subjects, &mut findings);
+                    findings.into_iter().map(Some).collect()
+                }
+                None => rounds::without_agent(system, office, &window),
+            };
+            record(cx, system, &window, &findings);
         }
+        self.notes.sampler.send(cx.now, &mut office.mail);
     }
 }
 
-/// Judges a window and acts on the verdicts.
-fn try_window(
+impl Notes {
+    /// Has `agent` judge a window, and charges for that.
+    fn judge(
+        &mut self,
+        cx: &mut GuardContext,
+        system: &System,
+        office: &Office,
+        agent: &mut Agent,
+        window: &Window,
+    ) -> Vec<Finding> {
+        let (knowledge, state) = (&agent.knowledge[..], &mut self.state);
+        let findings = if let Some(library) = system.detector.library() {
+            let findings =
+                rounds::examine(cx, (system, library), office, window, (knowledge, state));
+            if system.settings.monitors == Monitors::Patrols {
+                self.sampler.consider(library, window, &findings);
+            }
+            findings
+        } else {
+            let Window { subjects, rows, frames, .. } = window;
+            let cycles = rows.len() as u64 * system.detector.cycles_per_row();
+            cx.requests.push(Request::Compute { cycles });
+            consult(
+                system.detector.as_ref(),
+                &Observation { knowledge, subjects, rows, frames },
+                state,
+            )
+        };
+        if !self.state.is_empty() {
+            let bytes = agent.pack().len() + self.state.len();
+            if bytes > self.most_bytes {
+                self.most_bytes = bytes;
+                cx.note(IdsEvent::AgentGrew { bytes: bytes as u32 });
+            }
+        }
+        findings
+    }
+}
+
+/// Weighs the findings against the agent's evidence, and acts on those that are verdicts.
+fn act(
     cx: &mut GuardContext,
     system: &System,
     office: &mut Office,
     agent: &mut Agent,
-    notes: &mut Notes,
-    window: &Window,
-) -> Vec<Finding> {
+    subjects: &[Address],
+    findings: &mut [Finding],
+) {
     let Office { address, isolation, mail, tips, .. } = office;
-    let Window { subjects, rows, frames, .. } = window;
-    let seen = Observation { knowledge: &agent.knowledge, subjects, rows, frames };
-    let mut findings = consult(system.detector.as_ref(), &seen, &mut notes.state);
-    if !notes.state.is_empty() {
-        let bytes = agent.pack().len() + notes.state.len();
-        if bytes > notes.most_bytes {
-            notes.most_bytes = bytes;
-            cx.note(IdsEvent::AgentGrew { bytes: bytes as u32 });
-        }
-    }
-    for (finding, &subject) in findings.iter_mut().zip(&window.subjects) {
+    for (finding, &subject) in findings.iter_mut().zip(subjects) {
         if finding.blame == Blame::Subject {
             finding.score = agent.corroborate(*address, subject, finding.score);
         }
-        match finding.blame {
-            _ if !system.flags(finding) => {}
-            Blame::Nobody => {}
-            _ if system.holds_trials() => tips.push(subject),
-            Blame::Link => isolation.expose_tunnel(cx, mail, subject),
-            Blame::Subject => {
-                if isolation.isolate(cx, subject) {
-                    agent.isolated.push(subject);
-                    isolation.announce(cx, mail, &[subject]);
-                    mail.insist(cx.now, To::BASE, Message::Report(subject), REPORT_TRIES);
-                }
+        let named = match finding.blame {
+            _ if !system.flags(finding) => continue,
+            Blame::Nobody => continue,
+            _ if system.holds_trials() => {
+                tips.push(subject);
+                continue;
             }
-        }
+            Blame::Link if !isolation.covers(subject) => {
+                isolation.expose_tunnel(cx, mail, subject);
+                Subject::Link(*address, subject)
+            }
+            Blame::Subject if isolation.isolate(cx, subject) => {
+                agent.isolated.push(subject);
+                isolation.announce(cx, mail, &[subject]);
+                mail.insist(cx.now, To::BASE, Message::Report(subject), REPORT_TRIES);
+                Subject::Address(subject)
+            }
+            Blame::Link | Blame::Subject => continue,
+        };
+        let evidence = match finding.evidence.as_str() {
+            "" => format!("The detector gave it a score of {:.2}.", finding.score),
+            words => words.to_owned(),
+        };
+        cx.note(IdsEvent::Ruling { subject: named, evidence });
     }
-    findings
 }
 
-/// Charges for a window's computing and puts its scores on record.
-fn record(cx: &mut GuardContext, system: &System, window: &Window, findings: &[Finding]) {
+/// Charges for observing a window, and puts its scores on record. A row may have no finding.
+fn record(cx: &mut GuardContext, system: &System, window: &Window, findings: &[Option<Finding>]) {
     let frames: u64 = window.rows.iter().map(|row| u64::from(row.frames)).sum();
-    let judging = findings.len() as u64 * system.detector.cycles_per_row();
-    cx.requests.push(Request::Compute { cycles: frames * CYCLES_PER_FRAME + judging });
+    cx.requests.push(Request::Compute { cycles: frames * CYCLES_PER_FRAME });
     cx.note(scored(system, window, findings));
 }
 
-fn scored(system: &System, window: &Window, findings: &[Finding]) -> IdsEvent {
+fn scored(system: &System, window: &Window, findings: &[Option<Finding>]) -> IdsEvent {
+    let finding = |index: usize| findings.get(index)?.as_ref();
     let row = |index: usize| ScoredRow {
         subject: window.subjects[index],
         frames: window.rows[index].frames,
-        score: findings.get(index).map(|finding| finding.score),
-        flagged: findings.get(index).is_some_and(|finding| system.flags(finding)),
+        score: finding(index).map(|finding| finding.score),
+        flagged: finding(index).is_some_and(|finding| system.flags(finding)),
         features: system.records_features.then(|| window.rows[index].values()),
     };
     IdsEvent::Scored { window: window.index, rows: (0..window.rows.len()).map(row).collect() }

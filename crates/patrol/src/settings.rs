@@ -32,6 +32,12 @@ pub struct IdsSettings<Id> {
     pub check_every: Span,
     /// How long a first verdict lasts. Each further one against an address lasts twice as long.
     pub term: Span,
+    /// Under `pids` and `owids`, how long roles last before the base elects again.
+    pub round: Span,
+    /// Under `owids`, a mote that is less like its concept than this has drifted.
+    pub similarity: Share,
+    /// Under `pids` and `owids`, readings go by way of patrols and heads, which merge them.
+    pub aggregate: bool,
     /// The parts that are switched off, to see what they add.
     pub without: Vec<Part>,
 }
@@ -87,6 +93,9 @@ impl<Id> Default for IdsSettings<Id> {
             threshold: Share::new(0.5),
             check_every: Span::secs(30),
             term: Span::minutes(60),
+            round: Span::minutes(10),
+            similarity: Share::new(0.7),
+            aggregate: false,
             without: Vec::new(),
         }
     }
@@ -119,6 +128,9 @@ impl<Id> IdsSettings<Id> {
             threshold,
             check_every,
             term,
+            round,
+            similarity,
+            aggregate,
             without,
             ..
         } = self;
@@ -135,6 +147,9 @@ impl<Id> IdsSettings<Id> {
             threshold,
             check_every,
             term,
+            round,
+            similarity,
+            aggregate,
             without,
         }
     }

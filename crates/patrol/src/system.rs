@@ -83,6 +83,12 @@ impl System {
     pub(crate) fn dwell(&self) -> Span {
         let is_on_call =
             self.holds_trials() && self.settings.listen.is_some_and(|it| it.get() < 0.5);
-        dwell(self.settings.window, self.pace) * if is_on_call { 5 } else { 1 }
+        let stays = match is_on_call {
+            true => 5,
+            // A trained model is large, and dear to move among sleeping radios.
+            false if self.pace > 1 && !self.holds_trials() => 3,
+            false => 1,
+        };
+        dwell(self.settings.window, self.pace) * stays
     }
 }

@@ -36,6 +36,8 @@ struct Record {
     detected: Option<Time>,
     last_harm: Option<Time>,
     entrusted: u64,
+    packets: u64,
+    packets_flagged: u64,
     verdicts: u64,
 }
 
@@ -110,6 +112,12 @@ impl Court {
     pub(crate) fn dropped(&mut self, at: Time, radio: RadioId) {
         self.act(at, radio);
         self.record(radio).harm(at);
+    }
+
+    pub(crate) fn count_packets(&mut self, attacker: usize, frames: u32, flagged: bool) {
+        let record = &mut self.records[attacker];
+        record.packets += u64::from(frames);
+        record.packets_flagged += u64::from(frames) * u64::from(flagged);
     }
 
     pub(crate) fn entrusted(&mut self, at: Time, radio: RadioId) {
@@ -188,6 +196,8 @@ impl Court {
                     .zip(record.first_act)
                     .map(|(caught, first)| (caught - first).as_secs()),
                 hostile_acts: record.acts,
+                packets: record.packets,
+                packets_flagged: record.packets_flagged,
                 readings_captured: record.entrusted,
                 readings_destroyed: entry
                     .radios
@@ -249,6 +259,8 @@ pub(crate) fn by_attack(attackers: &[AttackerScore]) -> BTreeMap<String, AttackS
             median_delay_s: (count > 0)
                 .then(|| delays[(count - 1) / 2].midpoint(delays[count / 2])),
             hostile_acts: total(|it| it.hostile_acts),
+            packets: total(|it| it.packets),
+            packets_flagged: total(|it| it.packets_flagged),
             readings_captured: total(|it| it.readings_captured),
             readings_destroyed: total(|it| it.readings_destroyed),
         }

@@ -20,6 +20,8 @@ pub struct Journal {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Batch {
     pub(crate) trails: FxHashMap<ReadingId, Trail>,
+    /// Each aggregate, with a copy that went into it.
+    pub(crate) merges: Vec<(Tag, Tag)>,
     pub(crate) duplicates: u64,
     pub(crate) facts: Vec<Fact>,
     /// Empty unless the shutter was open.
@@ -89,6 +91,7 @@ impl Journal {
             Note::Generated(tag) => self.trail(tag).generate(),
             Note::Delivered(tag, at) => self.trail(tag).deliver(at - tag.born, tag.hops),
             Note::Lost(tag, cause) => self.trail(tag).lose(now, cause, radio),
+            Note::Merged { part, whole } => self.batch.merges.push((whole, part)),
             Note::Duplicate(tag) => {
                 self.batch.duplicates += 1;
                 self.trail(tag).copies -= 1;

@@ -11,6 +11,7 @@ mod detection;
 mod journal;
 mod lifetime;
 mod nodes;
+mod ontology;
 mod readings;
 mod roster;
 mod scene;
@@ -26,12 +27,13 @@ pub use curves::Curves;
 pub use dataset::{Card, Column, Dataset, Example, Format, Table};
 pub use journal::{Batch, Journal};
 pub use nodes::{NodeRow, as_text, write_nodes};
+pub use ontology::{ONTOLOGY, write_ontology};
 pub use roster::{AttackerEntry, MoteEntry, Roster};
 pub use scene::{Accounts, Scene, Situation};
 pub use scorekeeper::{Results, Scorekeeper};
 pub use shutter::Shutter;
 pub use summary::{
     Areas, AttackScore, AttackerScore, Confusion, Detection, EnergyUse, PacketConfusion,
-    PatrolCounts, RadioCounts, Summary, Traffic, WorstMote,
+    PatrolCounts, RadioCounts, Refinement, Summary, Traffic, WorstMote,
 };
 pub use verdicts::{VerdictRow, write_verdicts};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use motewatch_base::{Address, RadioId, Span, Time};
+use motewatch_base::{Address, RadioId, Span, Tag, Time};
 use motewatch_mote::Loss;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -55,6 +55,8 @@ pub(crate) struct Tally {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Ledger {
     open: FxHashMap<ReadingId, Trail>,
+    /// The open aggregates, by their time, origin and number, with the copies that each holds.
+    aggregates: BTreeMap<(Time, Address, u32), Vec<Tag>>,
     pub(crate) by_origin: FxHashMap<Address, Tally>,
     /// The readings whose fate was to be dropped by each attacking radio.
     pub(crate) destroyed_by: FxHashMap<RadioId, u64>,
@@ -67,6 +69,11 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
+    /// An aggregate is no reading itself, and must be known for one before its trail is merged.
+    pub(crate) fn enclose(&mut self, whole: Tag, part: Tag) {
+        self.aggregates.entry((whole.born, whole.origin, whole.number)).or_default().push(part);
+    }
+
     /// Takes in every region's trails up to one moment.
     pub(crate) fn merge(&mut self, trails: impl Iterator<Item = (ReadingId, Trail)>) {
         for (id, trail) in trails {
@@ -97,8 +104,34 @@ impl Ledger {
         }
     }
 
+    /// Passes each aggregate's fate down to what it holds. The newest go first, as they may hold
+    /// older ones.
+    fn unpack(&mut self, is_over: &impl Fn(&Trail) -> bool) {
+        for (key @ (born, origin, number), parts) in
+            std::mem::take(&mut self.aggregates).into_iter().rev()
+        {
+            let whole = self.open[&(origin, number, born)];
+            if !is_over(&whole) {
+                self.aggregates.insert(key, parts);
+                continue;
+            }
+            self.open.remove(&(origin, number, born));
+            for part in parts {
+                let trail = self.open.entry((part.origin, part.number, part.born)).or_default();
+                match whole.arrival {
+                    Some((delay, hops)) => {
+                        trail.deliver(born - part.born + delay.elapsed(), part.hops + hops);
+                    }
+                    None if whole.copies > 0 => {}
+                    None => trail.merge(Trail { copies: -1, ..whole }),
+                }
+            }
+        }
+    }
+
     /// Only adds up integers, so the map's order does not matter.
     fn settle(&mut self, is_over: impl Fn(&Trail) -> bool) {
+        self.unpack(&is_over);
         for ((origin, ..), trail) in self.open.extract_if(|_, trail| is_over(trail)) {
             assert!(trail.copies >= 0, "a copy of a reading was given up twice");
             for tally in [&mut self.total, self.by_origin.entry(origin).or_default()] {
@@ -166,6 +199,26 @@ mod tests {
         ledger.merge([lost(second(2), Loss::Attack), lost(second(1), Loss::NoAck)].into_iter());
         let traffic = ledger.close();
         assert_eq!((traffic.lost[&Loss::Attack], traffic.lost[&Loss::NoAck]), (1, 0));
+    }
+
+    #[test]
+    fn a_reading_shares_the_fate_of_the_aggregate_of_its_aggregate() {
+        let tag =
+            |number: u32, hops| Tag { origin: ID.0, number, born: second(number.into()), hops };
+        let id = |number: u32| (ID.0, number, second(number.into()));
+        let fate = |end: fn(&mut Trail)| {
+            let (mut ledger, alive) = (Ledger::default(), Trail { copies: 1, ..Trail::default() });
+            ledger.enclose(tag(10, 0), tag(0, 1));
+            ledger.enclose(tag(20, 0), tag(10, 1));
+            let mut outermost = alive;
+            end(&mut outermost);
+            ledger.merge([(id(0), alive), (id(10), alive), (id(20), outermost)].into_iter());
+            ledger.close()
+        };
+        let arrived = fate(|it| it.deliver(Span::secs(1), 3));
+        assert_eq!((arrived.generated, arrived.mean_delay_ms, arrived.mean_hops), (1, 21e3, 5.0));
+        assert_eq!(fate(|it| it.lose(second(21), Loss::Attack, RadioId(3))).lost[&Loss::Attack], 1);
+        assert_eq!(fate(|_| {}).in_flight, 1);
     }
 
     #[test]

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use motewatch_base::{Act, RadioId, Time};
 use motewatch_mote::IdsEvent;
 use motewatch_mote::ids::Role;
+use motewatch_mote::rounds::Slice;
 use motewatch_radio::{Consumption, RadioTotals};
 
 use crate::chronicle::Chronicle;
@@ -32,6 +33,7 @@ pub struct Scorekeeper {
     patrol: PatrolCounts,
     migrations: BTreeMap<(RadioId, RadioId), u64>,
     verdicts: Vec<VerdictRow>,
+    ontology: Vec<Slice>,
     chronicle: Option<Chronicle>,
 }
 
@@ -41,6 +43,8 @@ pub struct Results {
     pub nodes: Vec<NodeRow>,
     pub curves: Curves,
     pub verdicts: Vec<VerdictRow>,
+    /// The last that the base built; empty if it built none.
+    pub ontology: Vec<Slice>,
     /// How many agents went from one patrol to another.
     pub migrations: BTreeMap<(RadioId, RadioId), u64>,
     /// Entries in isolation tables: the true ones, in the order of the attackers, and the others.
@@ -59,6 +63,7 @@ impl Scorekeeper {
             patrol: PatrolCounts::default(),
             migrations: BTreeMap::new(),
             verdicts: Vec::new(),
+            ontology: Vec::new(),
             chronicle: None,
             roster,
         }
@@ -97,6 +102,9 @@ impl Scorekeeper {
     /// their features, labelled.
     pub fn absorb(&mut self, now: Time, mut batches: Vec<Batch>) -> Vec<Example> {
         self.ledger.duplicates += batches.iter().map(|batch| batch.duplicates).sum::<u64>();
+        for (whole, part) in batches.iter_mut().flat_map(|batch| batch.merges.drain(..)) {
+            self.ledger.enclose(whole, part);
+        }
         self.ledger.merge(batches.iter_mut().flat_map(|batch| batch.trails.drain()));
         let mut facts: Vec<_> =
             batches.iter_mut().flat_map(|batch| batch.facts.drain(..)).collect();
@@ -178,6 +186,7 @@ impl Scorekeeper {
             nodes,
             curves: self.windows.curves.clone(),
             verdicts: self.verdicts.clone(),
+            ontology: self.ontology.clone(),
             migrations: self.migrations.clone(),
             true_verdicts: self.court.true_verdicts(),
             false_verdicts: self.court.false_verdicts,
@@ -234,12 +243,23 @@ impl Scorekeeper {
                 self.verdicts.push(VerdictRow::new((at, radio), subject, &evidence, roster, court));
             }
             What::Ids(IdsEvent::Lifted(_) | IdsEvent::Clustered(_)) => {}
+            What::Ids(IdsEvent::Ontology(slices)) => self.ontology = slices,
+            What::Ids(IdsEvent::Refined { bytes, has_converged }) => {
+                let knowledge = self.patrol.knowledge.get_or_insert_default();
+                (knowledge.rounds, knowledge.bytes) = (knowledge.rounds + 1, bytes);
+                if has_converged {
+                    knowledge.converged_s.get_or_insert(at.as_secs());
+                }
+            }
             What::Ids(IdsEvent::AgentLost) => self.patrol.agents_lost += 1,
             What::Ids(IdsEvent::Scored { window, rows }) => {
                 for row in rows {
                     let culprit = self.windows.score(radio, window, &row);
+                    let attacker = culprit.and_then(|it| self.court.attacker_of(it));
+                    if let Some(attacker) = attacker {
+                        self.court.count_packets(attacker, row.frames, row.flagged);
+                    }
                     if row.features.is_some() {
-                        let attacker = culprit.and_then(|it| self.court.attacker_of(it));
                         examples.push(Example { monitor: radio, window, row, attacker });
                     }
                 }

@@ -104,6 +104,8 @@ pub struct AttackScore {
     pub hostile_acts: u64,
     pub readings_captured: u64,
     pub readings_destroyed: u64,
+    pub packets: u64,
+    pub packets_flagged: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -121,6 +123,9 @@ pub struct AttackerScore {
     pub readings_captured: u64,
     /// Readings that were lost because it dropped them.
     pub readings_destroyed: u64,
+    /// Its share of the positives in [`Detection::packets`], and of the true ones.
+    pub packets: u64,
+    pub packets_flagged: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -159,4 +164,16 @@ pub struct PatrolCounts {
     /// Alive at the end of the run.
     pub clusters: usize,
     pub patrols: usize,
+    /// Only where the base has refined it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub knowledge: Option<Refinement>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Refinement {
+    /// Those that have ended.
+    pub rounds: u32,
+    /// The most that an agent is now given.
+    pub bytes: u32,
+    pub converged_s: Option<f64>,
 }

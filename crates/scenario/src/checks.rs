@@ -71,6 +71,7 @@ fn check_times(settings: &Settings, document: &Document) -> Result<(), Error> {
     at_least("traffic.interval", Some(traffic.interval), limits::SHORTEST_INTERVAL, document)?;
     at_least("ids.window", Some(ids.window), Span::millis(100), document)?;
     at_least("ids.check_every", Some(ids.check_every), Span::millis(100), document)?;
+    at_least("ids.round", Some(ids.round), Span::minutes(2), document)?;
     at_least("ids.term", Some(ids.term), Span::secs(10), document)?;
     at_least("routing.route_refresh", routing.route_refresh, Span::secs(1), document)?;
     at_least("routing.route_timeout", routing.route_timeout, Span::secs(1), document)?;

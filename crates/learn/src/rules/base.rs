@@ -1,5 +1,7 @@
 //! A rule base and the three ways to infer from it.
 
+use serde::{Deserialize, Serialize};
+
 use super::first_greatest;
 use super::sets::{Set, Triple};
 use crate::{NORMAL, Prediction};
@@ -12,7 +14,7 @@ pub struct RuleBase {
     pub(super) rules: Vec<Rule>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Inference {
     /// Mamdani's, on plain memberships.
     Centroid { otherwise: u16 },

@@ -4,6 +4,7 @@
 //! `search`) and then words them as conditions on fuzzy sets (`wording`). It uses one thread.
 
 mod base;
+mod bytes;
 mod correlation;
 mod fuzzy;
 mod genetic;

@@ -17,6 +17,7 @@ pub use self::compact::Compact;
 pub use self::machine::Machine;
 use self::machine::Problem;
 use self::scaling::Scaler;
+pub(crate) use self::scaling::logarithm;
 use crate::{Prediction, Progress, Samples};
 
 /// The default γ, times the mean squared distance between two scaled rows.
@@ -147,7 +148,7 @@ impl Svm {
 
     /// The indices of the features that it reads.
     pub fn features(&self) -> Vec<usize> {
-        self.kernel().scaler.scales().iter().map(|scale| scale.feature).collect()
+        self.kernel().scaler.features()
     }
 
     pub fn vector_count(&self) -> usize {

@@ -78,6 +78,25 @@ impl Scaler {
         &self.0
     }
 
+    pub(super) fn features(&self) -> Vec<usize> {
+        self.0.iter().map(|scale| scale.feature).collect()
+    }
+
+    /// A row of `width` values that scales to `scaled`.
+    pub(super) fn unscale(&self, scaled: &[f32], width: usize) -> Vec<f32> {
+        let mut row = vec![f32::NAN; width];
+        for (scale, &value) in self.0.iter().zip(scaled) {
+            row[scale.feature] = match scale.form {
+                Form::Number { low, high, .. } => {
+                    let logarithm = low + value * (high - low);
+                    libm::expm1f(logarithm.abs()).copysign(logarithm)
+                }
+                Form::Symbol { .. } => value,
+            };
+        }
+        row
+    }
+
     /// Only the scales at `positions`.
     pub(super) fn keeping(&self, positions: &[usize]) -> Self {
         let mut scales: Vec<_> = positions.iter().map(|&position| self.0[position]).collect();
@@ -140,6 +159,6 @@ impl Form {
 }
 
 /// Counts of packets and bytes span many orders of magnitude.
-fn logarithm(value: f32) -> f32 {
+pub(crate) fn logarithm(value: f32) -> f32 {
     if value == 0.0 { 0.0 } else { libm::log1pf(value.abs()).copysign(value) }
 }

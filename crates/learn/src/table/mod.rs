@@ -85,7 +85,7 @@ fn gather(
 }
 
 /// The first few of `items`, for a message.
-fn some_of(items: &[impl AsRef<str>]) -> String {
+pub(crate) fn some_of(items: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 8;
     let quoted: Vec<_> = items.iter().take(SHOWN).map(|it| quote(it.as_ref())).collect();
     match items.len().saturating_sub(SHOWN) {

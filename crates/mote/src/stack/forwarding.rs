@@ -2,6 +2,7 @@
 
 use motewatch_base::{Address, Content, Frame, Packet, Route, Rssi, Tag, Time};
 
+use super::hopper::is_funnelled;
 use super::{Backhaul, Mote};
 use crate::backlog::Parcel;
 use crate::ids::Letter;
@@ -25,6 +26,9 @@ impl Mote {
             return Loss::Isolation.note(tag, out);
         }
         self.transmitter.show_attacker(now, self.router.as_ref(), &frame);
+        if is_funnelled(&frame.packet) {
+            return self.take_funnelled(now, frame, tag, out);
+        }
         let has_arrived = match &mut frame.packet.route {
             Route::Neighbour | Route::AllNeighbours => true,
             Route::Along { hops, next } => {

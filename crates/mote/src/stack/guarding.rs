@@ -98,6 +98,8 @@ impl Mote {
                 out.push(Output::Watch(self.ears.watch()));
             }
             Request::Compute { cycles } => out.push(Output::Compute(cycles)),
+            Request::Vitals => out.push(Output::ReadGauge),
+            Request::Funnel(funnel) => self.hopper.get_or_insert_default().funnel = funnel,
             Request::Note(event) => out.push(Output::Note(Note::Ids(event))),
         }
     }

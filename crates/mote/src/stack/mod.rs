@@ -3,6 +3,7 @@
 mod blueprint;
 mod forwarding;
 mod guarding;
+mod hopper;
 
 use std::sync::Arc;
 
@@ -11,9 +12,11 @@ use motewatch_base::{Address, Outgoing, Packet, Purpose, Route, Rssi, SendError,
 pub use self::blueprint::{Backhaul, Blueprint, Fitting};
 use self::forwarding::Arrival;
 use self::guarding::Ears;
+use self::hopper::{Hopper, is_funnelled};
 use crate::backlog::{Backlog, Parcel};
 use crate::guard::Guard;
 use crate::node::{Input, Loss, Node, Note, Output};
+use crate::rounds::Vitals;
 use crate::routing::Router;
 use crate::settings::{Protocol, pace};
 use crate::traffic::{Reading, Sensor};
@@ -35,6 +38,8 @@ pub struct Mote {
     guard: Option<Box<dyn Guard>>,
     guard_due: Time,
     ears: Ears,
+    /// Only on the patrol paper's data path.
+    hopper: Option<Box<Hopper>>,
 }
 
 impl Mote {
@@ -60,6 +65,7 @@ impl Mote {
             backlog: Backlog::new(resends, pace(blueprint.wake_interval), random),
             shunned: Vec::new(),
             ears: Ears::default(),
+            hopper: None,
             guard_due: if guard.is_some() { now } else { Time::NEVER },
             guard,
         }
@@ -75,7 +81,12 @@ impl Mote {
     ) {
         let Outgoing { frame, tag, failures, .. } = outgoing;
         let is_routed = !matches!(frame.packet.route, Route::Neighbour | Route::AllNeighbours);
-        if is_routed && error != SendError::QueueFull && frame.source == self.transmitter.address {
+        if is_funnelled(&frame.packet) {
+            self.route_instead(now, Parcel::new(frame.packet, tag), out);
+        } else if is_routed
+            && error != SendError::QueueFull
+            && frame.source == self.transmitter.address
+        {
             self.backlog.defer(
                 now,
                 Parcel { failures, ..Parcel::new(frame.packet, tag) },
@@ -93,7 +104,7 @@ impl Mote {
             let tag = self.honest.then_some(Tag { origin, number, born: now, hops: 0 });
             out.extend(tag.map(|tag| Output::Note(Note::Generated(tag))));
             let packet = Packet::new(origin, self.router.advert().route_to(destination), content);
-            self.forward(now, Parcel::new(packet, tag), out);
+            self.send_reading(now, Parcel::new(packet, tag), out);
         }
     }
 }
@@ -145,15 +156,27 @@ impl Node for Mote {
             self.forward(now, parcel, out);
         }
         self.take_readings(now, out);
+        let aggregate_due = self.empty_hopper(now, out);
         self.transmitter
             .run_attacker(now, self.router.as_mut(), out)
             .min(self.sensor.next_due)
+            .min(aggregate_due)
             .min(self.guard_due)
             .min(self.router.next_wakeup())
             .min(self.backlog.next_due())
     }
 
+    fn read_gauge(&mut self, joules: f64) {
+        if let Some(guard) = &mut self.guard {
+            guard.take_vitals(Vitals {
+                millijoules: (joules * 1e3) as u32,
+                sensing: self.sensor.reading_bytes(),
+            });
+        }
+    }
+
     fn power_off(&mut self, out: &mut Vec<Output>) {
+        self.spill_hopper(out);
         while let Some(parcel) = self.backlog.poll_due(Time::NEVER, |_| false) {
             Loss::Death.note(parcel.tag, out);
         }

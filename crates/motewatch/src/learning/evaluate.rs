@@ -24,6 +24,7 @@ struct Report {
     /// 0 for an SVM.
     rules: usize,
     support_vectors: Option<usize>,
+    components: Option<usize>,
     /// The size of a compact SVM.
     bytes: Option<usize>,
 }
@@ -35,10 +36,18 @@ pub(crate) fn evaluate(options: &EvaluateOptions) -> Result<()> {
     let evaluation = Evaluation::new(&samples, |row| model.predict(row));
     report_time("predicted", start);
     let features = model.features_used();
-    let mut report = Report { evaluation, features, rules: 0, support_vectors: None, bytes: None };
+    let mut report = Report {
+        evaluation,
+        features,
+        rules: 0,
+        support_vectors: None,
+        components: None,
+        bytes: None,
+    };
     match &model.classifier {
         Classifier::Rules(rules) => report.rules = rules.rule_count(),
         Classifier::Svm(svm) => report.support_vectors = Some(svm.vector_count()),
+        Classifier::Pca(pca) => report.components = Some(pca.component_count()),
     }
     if let Classifier::Svm(Svm::Compact(compact)) = &model.classifier {
         report.bytes = Some(compact.to_bytes().len());
@@ -61,9 +70,10 @@ fn load(path: &Path) -> Result<Model> {
 
 fn headline(report: &Report) -> String {
     let it = &report.evaluation;
-    let size = match report.support_vectors {
-        Some(vectors) => format!("{vectors} support vectors"),
-        None => format!("{} rules", report.rules),
+    let size = match (report.support_vectors, report.components) {
+        (Some(vectors), _) => format!("{vectors} support vectors"),
+        (_, Some(components)) => format!("{components} components"),
+        _ => format!("{} rules", report.rules),
     };
     let mut text = format!(
         "{} rows, {size}\nAccuracy {}, detection {}, false positives {}, macro-F1 {}",

@@ -42,6 +42,8 @@ pub(super) enum Learner {
     Fuzzy,
     /// Evolved rules that can also say how unsure they are
     Neutrosophic,
+    /// Distance from the principal components of the normal rows, as a baseline
+    Pca,
 }
 
 #[derive(Debug, Default, PartialEq, Args)]

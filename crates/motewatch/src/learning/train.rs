@@ -10,7 +10,7 @@ use motewatch_base::Seed;
 use motewatch_learn::rules::{self, Method};
 use motewatch_learn::svm::{self, Sampled, Svm};
 use motewatch_learn::table::{self, Table};
-use motewatch_learn::{Classifier, Model, Samples};
+use motewatch_learn::{Classifier, Model, Samples, pca};
 
 use super::options::{Learner, RuleOptions, SvmOptions, TrainOptions};
 use super::stages::Stages;
@@ -40,11 +40,15 @@ pub(crate) fn train(options: &TrainOptions) -> Result<()> {
         Learner::Svm => train_svm(&samples, &options.svm, seed),
         Learner::Fuzzy => train_rules(Method::Fuzzy, &samples, &options.rules, seed),
         Learner::Neutrosophic => train_rules(Method::Neutrosophic, &samples, &options.rules, seed),
+        Learner::Pca => pca::train(&samples).map(Classifier::Pca).map_err(bad_input),
     }?;
     report_time("trained", start);
     let description = match &classifier {
         Classifier::Svm(svm) => describe(svm, &samples),
         Classifier::Rules(rules) => rules.to_text(&samples.features, &samples.classes),
+        Classifier::Pca(pca) => {
+            format!("{} components of {} features", pca.component_count(), pca.features().len())
+        }
     };
     let model = Model { schema, classifier };
     warn_of_missed_classes(&model, &samples);
@@ -62,6 +66,7 @@ fn warn_of_missed_classes(model: &Model, samples: &Samples) {
     let remedy = match model.classifier {
         Classifier::Svm(_) => "try --balanced or --all-features",
         Classifier::Rules(_) => "it may need more rows, or features that tell it apart",
+        Classifier::Pca(_) => "it names only the commonest attack, so try --binary",
     };
     for (class, name) in (0..).zip(&samples.classes) {
         let mut rows = (0..samples.labels.len()).filter(|&row| samples.labels[row] == class);
@@ -73,10 +78,12 @@ fn warn_of_missed_classes(model: &Model, samples: &Samples) {
 
 fn check_options_suit_learner(options: &TrainOptions) -> Result<()> {
     match options.learner {
-        Learner::Svm if options.rules != RuleOptions::default() => {
-            Err(bad_input("--max-rules and --paper are for fuzzy and neutrosophic, not svm"))
+        Learner::Svm | Learner::Pca if options.rules != RuleOptions::default() => {
+            Err(bad_input("--max-rules and --paper are for fuzzy and neutrosophic, not svm or pca"))
         }
-        Learner::Fuzzy | Learner::Neutrosophic if options.svm != SvmOptions::default() => {
+        Learner::Fuzzy | Learner::Neutrosophic | Learner::Pca
+            if options.svm != SvmOptions::default() =>
+        {
             Err(bad_input("an option given is for svm only: see `motewatch train --help`"))
         }
         _ => Ok(()),

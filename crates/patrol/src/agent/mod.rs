@@ -7,10 +7,14 @@ use motewatch_base::{Address, Span};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::host::Host;
-pub(crate) use self::shipment::ship;
+pub(crate) use self::shipment::{Assembly, FEW_FRAGMENTS, fragments, ship, ship_surely};
 
 /// What a mote can spare.
 const MAX_BYTES: usize = 2048;
+/// Left free for the state that a detector keeps with the agent's host.
+const STATE_BYTES: usize = 128;
+/// The most knowledge that leaves an agent room for the rest.
+pub(crate) const KNOWLEDGE_BYTES: usize = MAX_BYTES - STATE_BYTES - 32;
 const MAX_SUSPECTS: usize = 16;
 /// A lower score is not worth a second opinion.
 const SUSPICIOUS: f32 = 0.3;
@@ -70,7 +74,7 @@ impl Agent {
     pub(crate) fn pack(&mut self) -> Vec<u8> {
         loop {
             let bytes = postcard::to_allocvec(self).expect("an agent is plain data");
-            if bytes.len() <= MAX_BYTES || self.isolated.is_empty() {
+            if bytes.len() + STATE_BYTES <= MAX_BYTES || self.isolated.is_empty() {
                 return bytes;
             }
             self.isolated.drain(..self.isolated.len().div_ceil(8));

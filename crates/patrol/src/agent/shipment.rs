@@ -8,42 +8,70 @@ use crate::mail::{Mail, To, room};
 
 /// Lets a fragment get clear of its sender's neighbourhood before the next sets out.
 const FRAGMENT_GAP: Span = Span::millis(40);
+/// An agent in more fragments than this would fill the queues on its way, and goes more slowly.
+pub(crate) const FEW_FRAGMENTS: usize = 4;
+const INSISTENCE: u8 = 3;
 
 /// Posts the fragments of `bytes` from `at` on, and returns when the last has gone. A route whose
 /// header leaves too little room carries nothing, which its sender finds out like any other loss.
 pub(crate) fn ship(
     mail: &mut Mail,
-    mut at: Time,
+    at: Time,
     origin: Address,
     way: &Way,
     ticket: u32,
     bytes: &[u8],
 ) -> Time {
+    space_out(mail, at, fragments(origin, way, ticket, bytes), |mail, at, fragment| {
+        mail.post(at, To::Way(way.clone()), fragment);
+    })
+}
+
+/// The same for a sender that will not try again, so each fragment is repeated until it arrives.
+pub(crate) fn ship_surely(mail: &mut Mail, at: Time, way: &Way, fragments: Vec<Message>) -> Time {
+    space_out(mail, at, fragments, |mail, at, fragment| {
+        mail.insist(at, To::Way(way.clone()), fragment, INSISTENCE);
+    })
+}
+
+pub(crate) fn fragments(origin: Address, way: &Way, ticket: u32, bytes: &[u8]) -> Vec<Message> {
     // The way down from the base has a source route, whose length is not known here.
     let spare = if matches!(way, Way::Along(_)) { 0 } else { 40 };
     let size = room(origin, way).saturating_sub(spare).max(1);
-    let Ok(count) = u8::try_from(bytes.len().div_ceil(size)) else { return at };
-    for (piece, index) in bytes.chunks(size).zip(0..count) {
-        mail.post(
-            at,
-            To::Way(way.clone()),
-            Message::Fragment { ticket, index, count, bytes: piece.to_vec() },
-        );
-        at += FRAGMENT_GAP * (mail.pace * mail.pace);
+    let count = u8::try_from(bytes.len().div_ceil(size)).unwrap_or(0);
+    let fragment = |(piece, index): (&[u8], _)| Message::Fragment {
+        ticket,
+        index,
+        count,
+        bytes: piece.into(),
+    };
+    bytes.chunks(size).zip(0..count).map(fragment).collect()
+}
+
+fn space_out(
+    mail: &mut Mail,
+    mut at: Time,
+    fragments: Vec<Message>,
+    post: impl Fn(&mut Mail, Time, Message),
+) -> Time {
+    let slowness = if fragments.len() > FEW_FRAGMENTS { 2 * mail.pace } else { 1 };
+    for fragment in fragments {
+        post(mail, at, fragment);
+        at += FRAGMENT_GAP * (mail.pace * mail.pace * slowness);
     }
     at
 }
 
 /// Holds one agent's fragments, across the sender's tries.
 #[derive(Debug, Default)]
-pub(super) struct Assembly {
+pub(crate) struct Assembly {
     ticket: u32,
     pieces: Vec<Option<Vec<u8>>>,
 }
 
 impl Assembly {
     /// Returns the whole once its last piece has come.
-    pub(super) fn add(
+    pub(crate) fn add(
         &mut self,
         ticket: u32,
         index: u8,

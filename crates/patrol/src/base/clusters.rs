@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use motewatch_base::Address;
 use motewatch_mote::ids::Role;
 
 use super::map::{GOOD_MARGIN, Map, Place};
@@ -10,14 +11,20 @@ use super::map::{GOOD_MARGIN, Map, Place};
 /// A mote with fewer unclaimed neighbours than this joins a cluster nearby rather than head one.
 const LEAST_MEMBERS: usize = 4;
 
-/// The head of each place's cluster. The best connected motes become heads and claim their
-/// neighbours, after those whose `fixed` role is to; sinks and those with another head nothing.
-pub(super) fn form(map: &Map, fixed: &[Option<Role>]) -> Vec<Option<Place>> {
+/// The head of each place's cluster. The motes with most `energy`, and of those the best connected,
+/// become heads and claim their neighbours, after those whose `fixed` role is to; sinks and those
+/// with another head nothing.
+pub(super) fn form(
+    map: &Map,
+    fixed: &[Option<Role>],
+    energy: &dyn Fn(Address) -> u32,
+) -> Vec<Option<Place>> {
     let mut heads = vec![None; map.places().len()];
     let mut order: Vec<_> =
         map.places().filter(|&it| map[it].is_usable() && !map[it].is_sink).collect();
     order.sort_by_cached_key(|&place| {
-        (Reverse(map.neighbours(place, 0).count()), map[place].address)
+        let address = map[place].address;
+        (Reverse(energy(address)), Reverse(map.neighbours(place, 0).count()), address)
     });
     let found = |heads: &mut Vec<Option<Place>>, place, least| {
         let members: Vec<_> = map.neighbours(place, 0).filter(|&it| heads[it].is_none()).collect();
@@ -52,6 +59,15 @@ pub(super) fn choose_patrols(
     candidates: impl Iterator<Item = Place>,
     count: usize,
 ) -> Vec<Place> {
+    choose_patrols_by_tier(map, candidates.map(|place| (0, place)), count)
+}
+
+/// The same, but with none from a tier while a lower one has any left.
+pub(super) fn choose_patrols_by_tier(
+    map: &Map,
+    candidates: impl Iterator<Item = (u8, Place)>,
+    count: usize,
+) -> Vec<Place> {
     let watched_by = |patrol: Place| {
         let heard: Vec<_> = map.neighbours(patrol, GOOD_MARGIN).collect();
         let motes = heard.iter().map(|&mote| 2 * mote);
@@ -62,16 +78,17 @@ pub(super) fn choose_patrols(
     };
     let mut worth = vec![1u32 << 16; 2 * map.places().len()];
     // Gains only ever fall, so a candidate whose stale gain is still right is the best.
-    let mut queue: BinaryHeap<_> =
-        candidates.map(|place| (u32::MAX, map[place].address, place)).collect();
+    let mut queue: BinaryHeap<_> = candidates
+        .map(|(tier, place)| (Reverse(tier), u32::MAX, map[place].address, place))
+        .collect();
     let mut patrols = Vec::new();
     while patrols.len() < count
-        && let Some((stale, address, place)) = queue.pop()
+        && let Some((tier, stale, address, place)) = queue.pop()
     {
         let watched = watched_by(place);
         let gain = watched.iter().map(|&item| worth[item]).sum();
         if gain < stale {
-            queue.push((gain, address, place));
+            queue.push((tier, gain, address, place));
         } else {
             watched.into_iter().for_each(|item| worth[item] /= 16);
             patrols.push(place);
@@ -88,7 +105,7 @@ mod tests {
     #[test]
     fn every_mote_is_within_two_hops_of_its_head() {
         let map = grid(12);
-        let heads = form(&map, &[None; 144]);
+        let heads = form(&map, &[None; 144], &|_| 0);
         for mote in 1..144 {
             let head = heads[mote].unwrap();
             assert_eq!(heads[head], Some(head));

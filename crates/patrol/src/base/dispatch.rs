@@ -202,7 +202,7 @@ impl Dispatcher {
         for agent in 0..self.agents.len() as u32 {
             let tour = &self.agents[agent as usize];
             if now >= tour.heard + patience {
-                let last = tour.next.as_ref().map_or(tour.stop.0, |leg| leg.to);
+                let last = self.destination(agent);
                 self.give_up(last, agent, now);
                 let to = self.next_patrol(now, map, last).map_or(last, |(to, _)| to);
                 issues.push(self.issue(now, agent, to));
@@ -233,7 +233,18 @@ impl Dispatcher {
         best.map(|(.., place)| (place, search.way_back(place)))
     }
 
-    fn issue(&mut self, now: Time, agent: u32, to: Place) -> Issue {
+    /// An agent that has yet to set out cannot have fallen silent.
+    pub(super) fn expect_from(&mut self, agent: u32, departure: Time) {
+        self.agents[agent as usize].heard = departure;
+    }
+
+    /// Where an agent that has just had its orders is to be next.
+    pub(super) fn destination(&self, agent: u32) -> Place {
+        let tour = &self.agents[agent as usize];
+        tour.next.as_ref().map_or(tour.stop.0, |leg| leg.to)
+    }
+
+    pub(super) fn issue(&mut self, now: Time, agent: u32, to: Place) -> Issue {
         self.tickets += 1;
         let tour = Tour { stop: (to, self.tickets), next: None, heard: now };
         match self.agents.get_mut(agent as usize) {

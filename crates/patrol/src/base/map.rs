@@ -1,7 +1,7 @@
 //! The base station's map: the registered motes, and the links that they have reported.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, VecDeque};
 use std::ops::{Index, IndexMut};
 
 use motewatch_base::Address;
@@ -105,6 +105,20 @@ impl Map {
     /// The motes in order of their hops from `start`.
     pub(super) fn hops_from(&self, start: Place) -> Search<'_> {
         self.search(start, |_, _| Some(1))
+    }
+
+    /// Each place's hops to the nearest sink: the table of the patrol paper's Algorithm 1.
+    pub(super) fn depths(&self) -> Vec<u8> {
+        let mut depths = vec![u8::MAX; self.sites.len()];
+        let sinks = self.places().filter(|&it| self[it].is_sink);
+        let mut frontier: VecDeque<_> = sinks.map(|sink| (sink, 0)).collect();
+        while let Some((place, depth)) = frontier.pop_front() {
+            if depth < depths[place] {
+                depths[place] = depth;
+                frontier.extend(self[place].links.iter().map(|link| (link.0, depth + 1)));
+            }
+        }
+        depths
     }
 
     fn search(&self, start: Place, cost: fn(&Site, i8) -> Option<u32>) -> Search<'_> {

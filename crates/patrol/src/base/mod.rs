@@ -2,9 +2,13 @@
 
 mod clusters;
 mod court;
+mod curriculum;
 mod dispatch;
 mod docket;
+mod election;
 mod map;
+mod rounds;
+mod survey;
 
 use std::collections::BTreeMap;
 
@@ -17,7 +21,8 @@ use self::court::Court;
 use self::dispatch::{Dispatcher, Issue};
 pub(crate) use self::docket::SLANDERS;
 use self::map::{Map, Place};
-use crate::agent::{Agent, ship};
+use self::rounds::Rounds;
+use crate::agent::{FEW_FRAGMENTS, fragments, ship, ship_surely};
 use crate::mail::{Mail, To};
 
 use crate::post::Office;
@@ -50,6 +55,9 @@ pub(crate) struct Base {
     roles: Vec<Role>,
     dispatcher: Dispatcher,
     court: Court,
+    rounds: Rounds,
+    /// When the last large agent will have left each sink.
+    sinks_free_at: BTreeMap<Address, Time>,
     roll_call_at: Option<Time>,
     /// The patrols that have been asked for a sign of life, and by when.
     probed: BTreeMap<Place, Time>,
@@ -101,12 +109,19 @@ impl Base {
             }
             (Message::Report(address), Some(reporter)) if !system.holds_trials() => {
                 let is_news = office.isolation.isolate(cx, address);
+                if is_news {
+                    self.enter_in_table(reporter, address);
+                }
                 if is_news && system.settings.isolate {
                     self.isolate(now, &mut office.mail, reporter, address);
                 }
             }
+            (Message::Round(dispatch), _) => {
+                self.handle_dispatch(cx, system, office, sender, dispatch);
+            }
             (Message::WhereTo { agent, ticket, stuck }, Some(_)) => {
                 let order = self.dispatcher.direct(now, &self.map, agent, ticket, stuck);
+                let order = self.vet_order(now, system, &mut office.mail, agent, order);
                 office.mail.post(now, To::Mote(sender), Message::Orders { ticket, order });
             }
             (message @ (Message::Fragment { ticket, .. } | Message::Landed { ticket }), _) => {
@@ -128,11 +143,13 @@ impl Base {
         let court_due = self.hold_court(cx, system, office);
         let mail = &mut office.mail;
         let dwell = system.dwell();
+        self.end_round(cx, system);
         if self.pending.take_if(|(due, _)| *due <= cx.now).is_some() {
             for issue in self.organise(cx.now, system, mail) {
                 self.send_agent(cx.now + ROLL_OUT * system.pace, system, mail, &issue);
             }
             cx.note(self.clusters());
+            self.brief(cx, system, mail);
             self.roll_call_at = Some(cx.now + dwell);
             self.show_ways_home(cx.now, system, mail);
         }
@@ -152,6 +169,7 @@ impl Base {
             .map(|(due, _)| due)
             .into_iter()
             .chain(self.roll_call_at)
+            .chain(self.rounds.ends)
             .fold(court_due, Time::min)
     }
 
@@ -232,7 +250,8 @@ impl Base {
         self.dispatcher.stands_still = !system.uses(Part::Migration);
         let fixed: Vec<_> =
             map.places().map(|place| system.roles.get(&map[place].address).copied()).collect();
-        self.heads = clusters::form(map, &fixed);
+        let electorate = &self.rounds.electorate;
+        self.heads = clusters::form(map, &fixed, &|mote| electorate.energy_level(mote));
         let heads: Vec<_> =
             map.places().filter(|&place| self.heads[place] == Some(place)).collect();
         let mut roles = vec![Role::Sensor; fixed.len()];
@@ -247,11 +266,11 @@ impl Base {
         } else if settings.patrol_ids.is_none() {
             let wanted =
                 share(settings.patrols.get(), map.registered).saturating_sub(patrols.len());
-            patrols.extend(clusters::choose_patrols(
-                map,
-                sensors().filter(|&it| fixed[it].is_none()),
-                wanted,
-            ));
+            let free = sensors().filter(|&it| fixed[it].is_none());
+            patrols.extend(match system.detector.library() {
+                Some(_) => electorate.choose_patrols(map, &self.heads, free, wanted),
+                None => clusters::choose_patrols(map, free, wanted),
+            });
         }
         patrols.iter().for_each(|&patrol| roles[patrol] = Role::Patrol);
         self.roles.resize(roles.len(), Role::Sensor);
@@ -272,11 +291,20 @@ impl Base {
         IdsEvent::Clustered(self.heads.iter().enumerate().filter_map(membership).collect())
     }
 
-    fn send_agent(&self, from: Time, system: &System, mail: &mut Mail, issue: &Issue) {
-        let bytes = Agent::new(issue.agent, system.detector.knowledge()).pack();
+    fn send_agent(&mut self, from: Time, system: &System, mail: &mut Mail, issue: &Issue) {
+        let bytes = self.new_agent(system, issue).pack();
         let way = self.way_by_map(issue.to).unwrap_or(Way::Down(self.map[issue.to].address));
         let at = from + mail.random.within(ROLL_OUT * system.pace);
-        ship(mail, at, system.base, &way, issue.ticket, &bytes);
+        let fragments = fragments(system.base, &way, issue.ticket, &bytes);
+        if fragments.len() <= FEW_FRAGMENTS {
+            ship(mail, at, system.base, &way, issue.ticket, &bytes);
+            return;
+        }
+        // Large agents leave each sink one at a time.
+        let sink = if let Way::Along(hops) = &way { hops[0] } else { system.base };
+        let free_at = self.sinks_free_at.entry(sink).or_insert(from);
+        *free_at = ship_surely(mail, from.max(*free_at), &way, fragments);
+        self.dispatcher.expect_from(issue.agent, *free_at);
     }
 
     fn standings(

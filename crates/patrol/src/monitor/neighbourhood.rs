@@ -7,6 +7,8 @@ use crate::census::{Acquaintance, Census};
 
 /// Fading moves the running mean of one radio's signal by less than this, in dB.
 const SAME_RADIO: f32 = 1.0;
+/// In dB above the sensitivity.
+const INAUDIBLE: f32 = -3.0;
 const DISTANT_HOPS: u8 = 3;
 
 impl Monitor {
@@ -40,6 +42,11 @@ impl Monitor {
             row.next_hop_is_sink = next_hop.map(|it| self.sinks.contains(&it));
             row.hops_over_next = row.hops.zip(onward_hops).map_or(1.0, |(own, next)| own - next);
             row.clients = next_hops.iter().filter(|&&it| it == Some(address)).count() as u32;
+            row.power_rise = match row.stranger {
+                _ if !census.closed => 0.0,
+                true => row.power - INAUDIBLE,
+                false => row.power_shift,
+            };
             row.neighbours = subjects.len() as u32;
             row.neighbour_churn = churn as u32;
             row.hops_over_neighbours = row.hops.map_or(0.0, |own| own - hops[hops.len() / 2]);

@@ -108,9 +108,9 @@ pub(crate) const fn reading_key(frame: &Frame) -> Option<ReadingKey> {
 }
 
 /// The reading, if `relay` must pass it on. A packet goes no farther than its destination, nor than
-/// its second rank error.
+/// its second rank error, nor than a mote that merges readings.
 pub(crate) fn forwardable(relay: Address, packet: &Packet) -> Option<ReadingKey> {
-    let may_end = matches!(packet.route, Route::Up { rank_error: true, .. })
+    let may_end = matches!(packet.route, Route::Up { rank_error: true, .. } | Route::Neighbour)
         || packet.route == Route::To(relay);
     key_of(packet).filter(|_| !may_end)
 }

@@ -199,6 +199,10 @@ impl Medium {
         true
     }
 
+    pub fn joules_left(&mut self, now: Time, radio: u32) -> f64 {
+        self.stations[radio as usize].battery.gauge(now).left.joules()
+    }
+
     pub fn gauges(&mut self, now: Time) -> impl Iterator<Item = (RadioId, Gauge)> {
         self.stations.iter_mut().map(move |station| (station.id, station.battery.gauge(now)))
     }

@@ -2,13 +2,15 @@
 
 mod bytes;
 mod growth;
+mod imitation;
 mod output;
+mod refinement;
 
 use motewatch_base::Stream;
 
 use super::kernel::Kernel;
 use super::machine::Problem;
-use super::scaling::Scaler;
+use super::scaling::{Scale, Scaler};
 use super::{Error, elimination, prediction};
 use crate::{NORMAL, Prediction, Progress};
 
@@ -31,24 +33,54 @@ struct Weights {
 
 impl Compact {
     pub fn predict(&self, row: &[f32]) -> Prediction {
-        let likeness = self.kernel.likeness(row);
+        let (attack, lead) = likeliest_attack(&self.values(&self.kernel.likeness(row)));
+        prediction(if lead > 0.0 { attack } else { NORMAL }, lead)
+    }
+
+    pub fn centre_count(&self) -> usize {
+        self.kernel.centres.len()
+    }
+
+    /// The indices of the features that it reads.
+    pub fn features(&self) -> Vec<usize> {
+        self.kernel.scaler.features()
+    }
+
+    pub(crate) fn renumbered(&self, number: &dyn Fn(usize) -> usize) -> Self {
+        let Kernel { scaler, gamma, centres, .. } = &self.kernel;
+        let scales = scaler.scales().iter().map(|it| Scale { feature: number(it.feature), ..*it });
+        let kernel = Kernel::new(Scaler::new(scales.collect()), *gamma, centres.clone());
+        Self { kernel, outputs: self.outputs.clone() }
+    }
+
+    /// Each output, for a row with this `likeness` to each centre.
+    fn values(&self, likeness: &[f32]) -> Vec<f32> {
         let value = |weights: &Weights| {
-            let terms = weights.levels.iter().zip([1.0].iter().chain(&likeness));
+            let terms = weights.levels.iter().zip([1.0].iter().chain(likeness));
             weights.step * terms.map(|(&level, it)| f32::from(level) * it).sum::<f32>()
         };
-        let mut values: Vec<_> = self.outputs.iter().map(value).collect();
-        if let [attack] = values[..] {
-            values.insert(0, -attack);
-        }
-        let attack =
-            (1..values.len()).max_by(|&a, &b| values[a].total_cmp(&values[b])).unwrap_or(0);
-        let lead = (values[attack] - values[0]) / 2.0;
-        prediction(if lead > 0.0 { attack as u16 } else { NORMAL }, lead)
+        self.outputs.iter().map(value).collect()
     }
 
     pub fn class_count(&self) -> usize {
         self.outputs.len().max(2)
     }
+}
+
+/// The attack with the highest of the outputs' `values`, and its lead over the normal class.
+fn likeliest_attack(values: &[f32]) -> (u16, f32) {
+    match (1..values.len()).max_by(|&a, &b| values[a].total_cmp(&values[b])) {
+        Some(attack) => (attack as u16, (values[attack] - values[0]) / 2.0),
+        None => (1, values[0]),
+    }
+}
+
+const fn output_count(classes: usize) -> usize {
+    if classes == 2 { 1 } else { classes }
+}
+
+fn most_centres(scaler: &Scaler, outputs: usize, max_bytes: usize) -> Option<usize> {
+    (2..=MAX_CENTRES).rev().find(|&centres| bytes::size(scaler, outputs, centres) <= max_bytes)
 }
 
 impl Weights {
@@ -69,10 +101,7 @@ pub(super) fn fit(
     mut stream: Stream,
     progress: Progress,
 ) -> Result<Compact, Error> {
-    let outputs = match problem.weights.len() {
-        2 => 1,
-        classes => classes,
-    };
+    let outputs = output_count(problem.weights.len());
     let fitted = &shuffled[..shuffled.len().min(FITTED_ROWS)];
     let judged = &shuffled[..shuffled.len().min(4 * FITTED_ROWS)];
     let ladder = elimination::ladder(problem, scaler, shuffled);
@@ -80,8 +109,7 @@ pub(super) fn fit(
     for (rung, scaler) in ladder.iter().enumerate() {
         progress("compacting", rung as f64 / ladder.len() as f64);
         needed = bytes::size(scaler, outputs, 2);
-        let fits = |&centres: &usize| bytes::size(scaler, outputs, centres) <= max_bytes;
-        let Some(centres) = (2..=MAX_CENTRES).rev().find(fits) else { continue };
+        let Some(centres) = most_centres(scaler, outputs, max_bytes) else { continue };
         let scaler = bytes::round_scaler(scaler);
         let compact = growth::grow(problem, scaler, fitted, outputs, centres, &mut stream);
         let errors = problem.errors(judged, |row| compact.predict(row));

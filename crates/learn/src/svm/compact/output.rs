@@ -55,7 +55,7 @@ impl<'a> Output<'a> {
             for &row in &self.factored_rows {
                 add_scaled(&mut pull, self.row_weights[row] * self.sides[row], &design[row]);
             }
-            let target = solve_upper(&self.factor, solve_lower(&self.factor, pull));
+            let target = solve(&self.factor, pull);
             let target_values: Vec<_> = design.iter().map(|row| dot(row, &target)).collect();
             let before = self.loss(&self.weights, &self.values);
             let better = STEP_SHARES
@@ -106,14 +106,24 @@ impl<'a> Output<'a> {
                 add_scaled(line, self.row_weights[row] * value, &design[row]);
             }
         }
-        self.factor.clear();
-        for mut line in triangle {
-            let diagonal = line.pop().unwrap_or_default() + RIDGE;
-            let mut line = solve_lower(&self.factor, line);
-            line.push(libm::sqrt((diagonal - dot(&line, &line)).max(RIDGE)));
-            self.factor.push(line);
-        }
+        self.factor = cholesky(triangle, RIDGE);
     }
+}
+
+/// The factor of the symmetric matrix that has this lower `triangle`, and `ridge` on its diagonal.
+pub(super) fn cholesky(triangle: Vec<Vec<f64>>, ridge: f64) -> Vec<Vec<f64>> {
+    let mut factor = Vec::new();
+    for mut line in triangle {
+        let diagonal = line.pop().unwrap_or_default() + ridge;
+        let mut line = solve_lower(&factor, line);
+        line.push(libm::sqrt((diagonal - dot(&line, &line)).max(ridge)));
+        factor.push(line);
+    }
+    factor
+}
+
+pub(super) fn solve(factor: &[Vec<f64>], right: Vec<f64>) -> Vec<f64> {
+    solve_upper(factor, solve_lower(factor, right))
 }
 
 fn solve_lower(factor: &[Vec<f64>], mut right: Vec<f64>) -> Vec<f64> {
@@ -132,7 +142,7 @@ fn solve_upper(factor: &[Vec<f64>], mut right: Vec<f64>) -> Vec<f64> {
     right
 }
 
-fn dot(one: &[f64], other: &[f64]) -> f64 {
+pub(super) fn dot(one: &[f64], other: &[f64]) -> f64 {
     one.iter().zip(other).map(|(a, b)| a * b).sum()
 }
 
