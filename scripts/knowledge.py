@@ -36,7 +36,7 @@ greeted sink silence twins"""
 # An expert has some 200 bytes, so it is offered only the signs of its own attack.
 SIGNS = {
     "sinkhole": "rank_offences dropped hops_over_next usual_replies steady_claims hello_rate",
-    "blackhole": "dropped drop_ratio unanswered offered_in_vain sink stranger margin",
+    "blackhole": "dropped drop_ratio unanswered sink stranger margin",
     "hello-flood": "hello_rate replies requests usual_replies",
 }
 MAP = "unregistered map_hops unregistered_twins distant_twins"
@@ -100,6 +100,7 @@ def by_rarity(row: Row) -> float:
 
 
 def by_drops(row: Row) -> float:
+    """Unless its drops are seen, a blackhole looks like any relay that its children have left."""
     return int(row["dropped"]) >= 2 or int(row["unanswered"]) >= 4
 
 
@@ -109,7 +110,8 @@ def draws(weight: Callable[[Row], float], normal: int, each_kind: int) -> dict[s
 
 def lessons() -> list[Lesson]:
     def expert(kind: str) -> Lesson:
-        rows = {"normal": Draw(8000, by_oddness), kind: Draw(2000, by_oddness)}
+        guilty = Draw(2000, by_drops if kind == "blackhole" else by_oddness)
+        rows = {"normal": Draw(8000, by_oddness), kind: guilty}
         # Another attacker may be named under the wrong charge, but not a mote that a tunnel replays.
         rows["wormhole"] = Draw(2000, by_oddness)
         training = "svm --max-bytes 210 --all-features --weight normal=2"
@@ -119,7 +121,6 @@ def lessons() -> list[Lesson]:
         rows = {"normal": Draw(24_000, by_rarity), "wormhole": Draw(4_000, by_rarity)}
         return Lesson(name, training, features, rows, on_flows=True)
 
-    # Unless its drops are seen, a blackhole looks like any relay that its children have left.
     plain = draws(by_frames, 9000, 1000)
     plain |= {"blackhole": Draw(1000, by_drops), "wormhole": Draw(3000, by_frames)}
     wary = draws(by_oddness, 50_000, 2500) | {"blackhole": Draw(2500, by_drops)}

@@ -84,7 +84,7 @@ fn knowledge_is_pruned_until_it_converges_and_an_expert_comes_back_when_it_is_ne
 
 #[test]
 fn duty_passes_to_those_with_energy_and_so_the_first_death_comes_later() {
-    let lab = lab("owids", "mote.battery = 2\ntraffic.interval = '60s'\n");
+    let lab = lab("owids", "mote.battery = 2\n");
     let [first, second] = [11, 14].map(|minutes| lab.run(&format!("--set duration={minutes}m")));
     let new_in = |role| &holders(&second, role) - &holders(&first, role);
     assert_eq!(new_in("patrol"), holders(&second, "patrol"));
@@ -93,10 +93,10 @@ fn duty_passes_to_those_with_energy_and_so_the_first_death_comes_later() {
     let mean = |ids: BTreeSet<String>| ids.iter().map(spent).sum::<f64>() / ids.len() as f64;
     assert!(mean(new_in("head")) < mean(ousted));
     let first_death = |round| {
-        let options = "--set duration=5h --set stop_at_first_death=true";
+        let options = "--set traffic.interval=60s --set duration=5h --set stop_at_first_death=true";
         lab.run(&format!("{options} --set ids.round={round}")).get("energy.first_death_s")
     };
-    assert!(first_death("10m") > 1.2 * first_death("5h"));
+    assert!(first_death("10m") > 2.0 * first_death("5h"));
 }
 
 #[test]

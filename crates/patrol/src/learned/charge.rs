@@ -56,7 +56,7 @@ impl Charge {
             ),
             Self::Blackhole => (
                 "a blackhole",
-                format!("{drops}, and was offered {} since it forwarded one", row.offered_in_vain),
+                format!("{drops}, and took {} since it forwarded one", row.unanswered),
             ),
             Self::HelloFlood => {
                 ("a hello flood", format!("sent {:.1} hellos a second", row.hello_rate))
