@@ -62,7 +62,7 @@ function tiles(run, view) {
     it.attackers > 0 && tile("Caught", count(it.caught), ` of ${count(it.active)}`,
       run.hasIds && missed.length > 0 && `Missed: ${missed.map(([name, kind]) => `${count(kind.active - kind.detected)} ${name}`).join(", ")}. `,
       run.hasIds ? it.caught > 0 && `${count(it.contained)} contained. ` : "There is no IDS. ",
-      it.attackers > it.active && `${count(it.attackers - it.active)} more hardly acted, or not at all.`),
+      it.attackers > it.active && `${count(it.attackers - it.active)} more ${run.hasEnded ? "hardly acted" : "not yet active"}.`),
     it.attackers > 0 && run.hasIds && tile("How fast", duration(it.delay), "",
       Number.isFinite(it.delay) ? `Median, from the first hostile act. Slowest: ${duration(it.slowest)}.` : it.caught ? "See each kind, below." : "Nobody has been caught."),
     run.hasIds && tile("Wrongly accused", count(it.accused), ` of ${count(detection.honest)}`,

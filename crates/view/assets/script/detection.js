@@ -33,7 +33,7 @@ function detection(view) {
     view.runs.filter((run) => run.hasIds && run.summary).map((run) => decisions(run, isAlone)),
     isAlone && hasAttackers(view.runs[0]) && eachAttacker(view.runs[0], view),
   ];
-  return card("Detection", csvButton("Detection", rows), view.bind(html("div", {}), () => [], content));
+  return card("Detection", view.runs.some(hasAttackers) && csvButton("Detection", rows), view.bind(html("div", {}), () => [], content));
 }
 
 function decisions(run, isAlone) {

@@ -47,7 +47,7 @@ function fieldKey(view) {
     const state = { class: "layer", "data-layer": layer.id, "aria-pressed": String(!view.hidden.has(layer.id)), title: "Show or hide" };
     return button(entries, toggle, state);
   };
-  const layers = [...LAYERS.filter((it) => it.isFixed).reverse(), ...LAYERS.filter((it) => !it.isFixed)];
+  const layers = [...LAYERS.filter((it) => it.isFixed).reverse(), ...layersOf(view).filter((it) => !it.isFixed)];
   return [
     html("div", { class: "shades" }, shading && [html("span", { class: "when" }, SHADINGS[view.shading].name), shading.names.map(shade), shade("no data", "unknown")]),
     layers.map(group),

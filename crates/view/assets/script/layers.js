@@ -16,6 +16,9 @@ const LEAST_SPACING = 9;
 const MOST_NAMED_ATTACKERS = 24;
 const MOST_NAMED_SINKS = 4;
 
+// At two pixels across it looks like a circle, and is much quicker to draw.
+const speck = (at, size) => box(at, 1.7 * size);
+
 const hasAny = (column) => (run) => run.stills.some((still) => still[column].some(Boolean));
 const hasAttackers = (run) => run.attackers.length > 0;
 
@@ -29,7 +32,7 @@ const LAYERS = [
       run.cells.forEach((cell, index) => {
         const centre = frame.toScreen([cell.x, cell.y]);
         const style = `cell shade-${shading?.classOf(run.stage.tracked + index)}`;
-        if (frame.shows(centre, side)) pen(style, `M${xy(centre.map((it) => it - side / 2))}h${tenth(side)}v${tenth(side)}h${-tenth(side)}z`);
+        if (frame.shows(centre, side)) pen(style, box(centre, side));
       });
       for (const style of isDetailed ? ["followed wide", "clearing"] : ["followed"]) {
         for (const { x, y, radius } of run.stage.neighbourhoods) pen(style, SHAPES.circle(frame.toScreen([x, y]), radius * frame.scale));
@@ -64,10 +67,11 @@ const LAYERS = [
     id: "clusters",
     needsDetail: true,
     key: [{ name: "Cluster", sample: [["cluster tint-0", "star", 6.5]], suits: hasAny("head") }],
+    // Their tints would be taken for shading.
+    isUnshaded: true,
     // Radio links are too uneven for clusters to have tidy borders, so each reaches out from its head.
-    draw({ moment, frame, pen, spot, size, shading }) {
-      // Their tints would be taken for shading.
-      if (shading) return;
+    draw({ moment, frame, pen, spot, size, isDense }) {
+      if (isDense) return;
       [...moment.clusters].forEach(([head, members], index) => {
         const limbs = members.filter((mote) => frame.shows(spot(mote), 200)).map((mote) => limb(spot(head), spot(mote), 3.2 * size));
         pen(`cluster tint-${index % CLUSTER_TINTS}`, limbs.join(""));
@@ -106,7 +110,7 @@ const LAYERS = [
       { name: "Dead or off", sample: [["dead", "cross", 3.5]], suits: hasAny("down") },
     ],
     isFixed: true,
-    draw({ run, moment, frame, pen, name, spot, size, shading, isDetailed }) {
+    draw({ run, moment, frame, pen, name, spot, size, shading, isDetailed, isDense }) {
       const sinks = range(run.motes.length).filter((mote) => run.motes[mote].is_sink);
       if (sinks.length <= MOST_NAMED_SINKS) sinks.forEach((sink) => name(spot(sink), "sink"));
       run.motes.forEach(({ is_sink: isSink }, mote) => {
@@ -115,7 +119,8 @@ const LAYERS = [
         const role = moment.roleOf(mote);
         const [shape, scale] = ROLE_MARKS[role];
         const shade = isSink || !shading ? null : mote < run.stage.tracked ? shading.classOf(mote) : "unknown";
-        pen(shade == null ? role : `shaded shade-${shade}`, SHAPES[shape](spot(mote), size * scale * shadeSize(shade ?? 0)));
+        const draw = isDense && role === "sensor" ? speck : SHAPES[shape];
+        pen(shade == null ? role : `shaded shade-${shade}`, draw(spot(mote), size * scale * shadeSize(shade ?? 0)));
       });
     },
   },
@@ -189,6 +194,8 @@ const LAYERS = [
     },
   },
 ];
+
+const layersOf = (view) => LAYERS.filter((layer) => !layer.isUnshaded || view.shading === "none");
 
 // A true verdict on an honest mote's address, which an attacker has stolen.
 function isCollateral(run, verdict) {

@@ -35,7 +35,7 @@ function fieldMap(run, view) {
     drawing.classList.toggle("zoomed", view.zoom > 1);
     if (!size.width) return;
     const drawn = sheet();
-    drawing.classList.toggle("dense", drawn.size < 2);
+    drawing.classList.toggle("dense", drawn.isDense);
     refill(drawing, drawMap(drawn));
   });
   const zoomer = html("div", { class: "zoomer" },
@@ -56,6 +56,7 @@ function sheetFor(run, view, frame) {
   const [spots, paths, texts, named] = [[], new Map(), [], []];
   return {
     run, view, moment, frame, size, isDetailed, paths, texts, named,
+    isDense: size < 1.6,
     large: clamp(2.3 * size, 4.5, 8.5),
     shading: shadingOf(view, moment),
     spot: (mote) => (spots[mote] ??= frame.toScreen(moment.placeOf(mote))),
@@ -66,7 +67,7 @@ function sheetFor(run, view, frame) {
 }
 
 function drawMap(sheet) {
-  for (const layer of LAYERS) {
+  for (const layer of layersOf(sheet.view)) {
     if (!sheet.view.hidden.has(layer.id) && (sheet.isDetailed || !layer.needsDetail)) layer.draw(sheet);
   }
   drawSelection(sheet);

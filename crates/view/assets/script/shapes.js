@@ -4,6 +4,7 @@ const tenth = (number) => Math.round(number * 10) / 10;
 const xy = ([x, y]) => `${tenth(x)} ${tenth(y)}`;
 const polyline = (points) => (points.length ? `M${points.map(xy).join("L")}` : "");
 const segment = (from, to) => `M${xy(from)}L${xy(to)}`;
+const box = ([x, y], side) => `M${xy([x - side / 2, y - side / 2])}h${tenth(side)}v${tenth(side)}h${-tenth(side)}z`;
 const between = ([x1, y1], [x2, y2], part) => [x1 + (x2 - x1) * part, y1 + (y2 - y1) * part];
 const distance = ([x1, y1], [x2, y2]) => Math.hypot(x2 - x1, y2 - y1);
 const around = ([x, y], radius, angle) => [x + radius * Math.sin(angle), y - radius * Math.cos(angle)];

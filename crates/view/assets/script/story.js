@@ -56,7 +56,7 @@ function chaptersOf(run) {
     { at, sample: ["accused", "circle", 6], text: `Mote ${idOf(mote)} is wrongly accused`, mote }));
   const { first_death_s: first, half_death_s: half } = run.summary?.energy ?? {};
   const chapters = [
-    { at: firstStill((still) => still.role.includes(ROLES.indexOf("patrol"))), sample: ["patrol", "triangle", 4.5], text: "The first patrols take up their posts" },
+    { at: firstStill((still) => still.role.includes(ROLES.indexOf("patrol"))), sample: ["patrol", "triangle", 4.5], text: "The first patrols are at their posts" },
     ...attacks("start_s", "start", "attacker"),
     ...attacks("stop_s", "stop", "attacker idle"),
     ...catches,

@@ -48,7 +48,7 @@ function transportButtons(view) {
   return [
     button(isRunning ? [icon("M2 1h3v10H2zM7 1h3v10H7z"), "Pause"] : [icon("M2 1l9 5-9 5z"), "Play"], play, { id: "play", class: "primary" }),
     view.runs.some((run) => run.attackers.length) && button("First attack", jump, { id: "first-attack", disabled: !first }),
-    !view.runs[0].hasEnded && button("Follow", follow, { id: "follow", "aria-pressed": String(view.isFollowing) }),
+    !view.runs[0].hasEnded && button(view.isFollowing ? "Following" : "Follow", follow, { id: "follow", "aria-pressed": String(view.isFollowing) }),
   ];
 }
 
