@@ -128,7 +128,8 @@ impl Camera {
         for incident in &scene.incidents {
             self.log.add_incident(incident, Namer { scene, cast: &mut self.cast });
         }
-        if self.has_ended || self.reel.wants(at) {
+        // A run that is stopped at once has no gauges to show.
+        if at > Time::ZERO && (self.has_ended || self.reel.wants(at)) {
             let traffic = scene.traffic();
             let totals =
                 Totals { delivered: traffic.delivered, lost: traffic.lost, ..Totals::default() };

@@ -22,15 +22,8 @@ const SHADINGS = {
     name: "Power drawn",
     suits: () => true,
     scale: ({ run, lately, still }, runs) => {
-      const means = runs.flatMap(meanPowers).filter(Number.isFinite);
-      const [least, most] = [Math.min(...means), Math.max(...means)];
-      // Radios that never sleep differ only in the third or fourth digit.
-      const digits = clamp(Math.ceil(Math.log10((5 * most) / (most - least))) + 1 || 3, 2, 6);
-      return {
-        value: (track) => run.powerOf(track, lately, still),
-        edges: [1, 2, 3, 4].map((step) => least + ((most - least) * step) / 5),
-        format: (power) => `${Number((1000 * power).toPrecision(digits))} mW`,
-      };
+      const usual = median(runs.flatMap(meanPowers).filter(Number.isFinite));
+      return { value: (track) => run.powerOf(track, lately, still), edges: [1.1, 1.5, 2.5, 5].map((it) => it * usual), format: watts };
     },
   },
   suspicion: {

@@ -38,7 +38,7 @@ function extremes({ keys, points }, headline, index) {
   return html("div", { class: "tile" },
     html("h2", {}, headline.heading),
     html("p", { class: "value span" }, isFlat ? rough(mean(low)) : `${rough(mean(low))} – ${rough(mean(high))}`, html("small", {}, unitOf(headline))),
-    isFlat ? note(sorted.length > 1 ? "About the same at every point with a value" : "At the one point with a value") : [where("Least", low), where("Most", high)]);
+    isFlat ? note(sorted.length > 1 ? "About the same at every point with a value" : `From ${counted(low.estimates[index][2], "run")} of one point`) : [where("Least", low), where("Most", high)]);
 }
 
 // A row for each point, under its values. A long table shows its first rows until asked.
