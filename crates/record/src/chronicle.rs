@@ -36,6 +36,7 @@ pub(crate) struct Chronicle {
     pub(crate) entries: Vec<Entry>,
     /// Each monitor's subjects in its latest window, with the frames that it heard from them.
     pub(crate) watching: FxHashMap<RadioId, Vec<(u32, Address)>>,
+    pub(crate) ontology_built_at: Time,
     pub(crate) incidents: Vec<Incident>,
     forgeries: FxHashSet<(RadioId, Address)>,
     verdicts: FxHashMap<Subject, InForce>,
@@ -65,6 +66,7 @@ impl Chronicle {
             is_fresh: false,
             entries: vec![Entry::default(); motes],
             watching: FxHashMap::default(),
+            ontology_built_at: Time::ZERO,
             incidents: Vec::new(),
             forgeries: FxHashSet::default(),
             verdicts: FxHashMap::default(),
@@ -114,6 +116,7 @@ impl Chronicle {
                     }
                 }
             }
+            What::Ids(IdsEvent::Ontology(_)) => self.ontology_built_at = at,
             What::Ids(IdsEvent::Scored { ref rows, .. }) => self.scored(radio, rows, court),
             _ => {}
         }

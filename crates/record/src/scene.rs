@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use motewatch_base::{Address, RadioId, Time};
 use motewatch_mote::ids::Role;
+use motewatch_mote::rounds::Slice;
 
 use crate::chronicle::{Chronicle, Incident, Provenance};
 use crate::detection::Court;
@@ -16,6 +17,8 @@ pub struct Scene<'a> {
     /// Those since the last scene, in order.
     pub incidents: Vec<Incident>,
     pub roster: &'a Roster,
+    /// The latest that the base has built.
+    pub ontology: &'a [Slice],
     pub(crate) chronicle: &'a Chronicle,
     pub(crate) ledger: &'a Ledger,
     pub(crate) court: &'a Court,
@@ -54,6 +57,10 @@ pub struct Situation {
 impl Scene<'_> {
     pub const fn at(&self) -> Time {
         self.chronicle.gauged_at
+    }
+
+    pub const fn ontology_built_at(&self) -> Time {
+        self.chronicle.ontology_built_at
     }
 
     pub fn traffic(&self) -> Traffic {

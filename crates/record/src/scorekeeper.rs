@@ -81,6 +81,7 @@ impl Scorekeeper {
             incidents: std::mem::take(&mut chronicle.incidents),
             chronicle,
             roster: &self.roster,
+            ontology: &self.ontology,
             ledger: &self.ledger,
             court: &self.court,
             roles: &self.roles,

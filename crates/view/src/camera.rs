@@ -13,6 +13,7 @@ use crate::cast::Cast;
 use crate::clipped;
 use crate::events::{Allowance, Event, Log, Namer};
 use crate::grid::Grid;
+use crate::ontology::ListedSlice;
 use crate::recording::Recording;
 use crate::rings::rings;
 use crate::shutter::shutter;
@@ -41,9 +42,10 @@ const COLUMNS: [&str; 15] = [
 const LEAST_WATTS: f64 = 5e-6;
 const METRES_PER_UNIT: f64 = 0.1;
 const LONGEST_SCENARIO: usize = 50_000;
-/// Of a monitor's subjects, how many are listed, and after how many stills again.
+/// Of a monitor's subjects.
 const MOST_WATCHED: usize = 24;
-const STILLS_PER_WATCH: u64 = 30;
+/// Those and the ontology are listed again after this many stills.
+const STILLS_PER_LISTING: u64 = 30;
 
 pub struct Setting<'a> {
     pub caption: Caption,
@@ -64,6 +66,8 @@ pub struct Camera {
     movers: Vec<(usize, Motion, Walker)>,
     /// By track: when its subjects are next to be listed.
     watch_due: Vec<Time>,
+    /// An ontology that is built from then on is listed.
+    ontology_due: Time,
     /// Column after column. It is kept only for its allocation.
     table: Vec<i64>,
     reel: Reel,
@@ -110,6 +114,7 @@ impl Camera {
             shutter,
             movers: cast.tracked.iter().enumerate().filter_map(mover).collect(),
             watch_due: vec![Time::ZERO; tracked],
+            ontology_due: Time::ZERO,
             table: vec![0; tracks * COLUMNS.len()],
             reel: Reel::new(shutter, tracks * COLUMNS.len()),
             cast,
@@ -135,6 +140,7 @@ impl Camera {
                 Totals { delivered: traffic.delivered, lost: traffic.lost, ..Totals::default() };
             self.expose(at, totals, |mote| scene.accounts(mote), |mote| scene.situation(mote));
             self.list_watches(scene);
+            self.list_ontology(scene);
         }
     }
 
@@ -212,6 +218,23 @@ impl Camera {
         }
     }
 
+    fn list_ontology(&mut self, scene: &Scene) {
+        let at = scene.ontology_built_at();
+        if at < self.ontology_due || scene.ontology.is_empty() {
+            return;
+        }
+        self.ontology_due = at + self.reel.period * STILLS_PER_LISTING;
+        for slice in scene.ontology {
+            let head = slice.concepts.first().and_then(|head| scene.mote_of(head.address));
+            if head.and_then(|head| self.cast.track_of(head)).is_some()
+                && self.log.admits_much(at, Allowance::Ontology, ListedSlice::size_of(slice))
+            {
+                let listed = ListedSlice::new(slice, &mut Namer { scene, cast: &mut self.cast });
+                self.log.push(at, Event::Slice(listed));
+            }
+        }
+    }
+
     fn list_watches(&mut self, scene: &Scene) {
         let at = scene.at();
         for ((monitor, &mote), due) in (0..).zip(&self.cast.tracked).zip(&mut self.watch_due) {
@@ -221,7 +244,7 @@ impl Camera {
             let subjects = scene.watched_by(mote).filter_map(|it| self.cast.track_of(it));
             let subjects: Vec<_> = subjects.take(MOST_WATCHED).collect();
             if !subjects.is_empty() && self.log.admits(at, Allowance::Watches) {
-                *due = at + self.reel.period * STILLS_PER_WATCH;
+                *due = at + self.reel.period * STILLS_PER_LISTING;
                 self.log.push(at, Event::Watch { monitor, subjects });
             }
         }
@@ -240,16 +263,20 @@ fn sums(accounts: &Accounts, units_per_joule: f64) -> [i64; 6] {
     ]
 }
 
+pub(crate) const fn role_number(role: Role) -> u8 {
+    match role {
+        Role::Sensor => 0,
+        Role::Head => 1,
+        Role::Patrol => 2,
+    }
+}
+
 /// Another mote is given as 2 more than its track, or 1 if it has none. 0 is no mote.
 fn states(situation: &Situation, cast: &Cast) -> [i64; 7] {
     let mote = |mote: RadioId| cast.track_of(mote).map_or(1, |track| i64::from(track) + 2);
     [
         situation.region.into(),
-        match situation.role {
-            Role::Sensor => 0,
-            Role::Head => 1,
-            Role::Patrol => 2,
-        },
+        role_number(situation.role).into(),
         situation.head.map_or(0, mote),
         situation.next_hop.map_or(0, mote),
         situation.tunnel.map_or(0, |attacker| attacker as i64 + 1),

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::cast::Cast;
 use crate::clipped;
+use crate::ontology::ListedSlice;
 use crate::stage::MOST_ATTACKERS;
 
 const LONGEST_EVIDENCE: usize = 400;
@@ -36,6 +37,7 @@ pub(crate) enum Event {
     Lifted {
         names: Vec<Name>,
     },
+    Slice(ListedSlice),
     /// The motes that a monitor hears, from now on.
     Watch {
         monitor: u32,
@@ -65,6 +67,8 @@ pub(crate) enum Allowance {
     Verdicts(Option<usize>),
     Rulings(Option<usize>),
     Watches,
+    /// This one is in bytes.
+    Ontology,
 }
 
 impl Allowance {
@@ -81,6 +85,7 @@ impl Allowance {
             Self::Verdicts(None) => 1_000,
             Self::Rulings(None) => 500,
             Self::Watches => 4_000,
+            Self::Ontology => 800_000,
         }
     }
 }
@@ -104,8 +109,12 @@ impl Log {
 
     /// Whether there is room for an event, which is then taken.
     pub(crate) fn admits(&mut self, at: Time, allowance: Allowance) -> bool {
+        self.admits_much(at, allowance, 1)
+    }
+
+    pub(crate) fn admits_much(&mut self, at: Time, allowance: Allowance, amount: usize) -> bool {
         let used = self.used.entry(allowance).or_default();
-        *used += 1;
+        *used += amount;
         let has_room = *used <= allowance.size(self.attackers);
         if !has_room {
             self.full_at.get_or_insert(at);
@@ -158,9 +167,12 @@ impl Namer<'_> {
         self.cast.enlist(mote, self.scene.roster)
     }
 
+    pub(crate) fn owner(&mut self, address: Address) -> Option<u32> {
+        self.scene.mote_of(address).map(|mote| self.mote(mote))
+    }
+
     fn name(&mut self, address: Address) -> Name {
-        let mote = self.scene.mote_of(address).map(|mote| self.mote(mote));
-        Name { address: address.to_string(), mote }
+        Name { address: address.to_string(), mote: self.owner(address) }
     }
 
     fn names(&mut self, subject: Subject) -> Vec<Name> {

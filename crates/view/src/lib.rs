@@ -8,6 +8,7 @@ mod camera;
 mod cast;
 mod events;
 mod grid;
+mod ontology;
 mod page;
 mod recording;
 mod rings;

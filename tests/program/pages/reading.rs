@@ -127,6 +127,44 @@ fn what_a_report_shows_and_saves_agrees_with_the_results() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn wrong_verdicts_are_shown_until_they_are_lifted() {
+    let lab = attacked();
+    let believed = "--set attack.0.kind=liar --set ids.without=[agreement,second-looks]";
+    let run = lab.run(&format!("{believed} --set attack.0.stop=7m --set ids.term=2m"));
+    let (browser, url) = open(&lab, "out/report.html", MOTES);
+    let accused = run.get("detection.honest_accused");
+    assert!(accused > 0.0);
+    browser.assert_says(".tiles", &format!("Wrongly accused {accused} of 48"));
+    browser.click(".tile .link");
+    let first = &lab.rows("out/verdicts.csv")[0];
+    browser.assert_says(".verdict", &format!("Wrong verdict on mote {}", first["subject"]));
+    browser.assert_says(".verdict", "lifted at");
+    assert_eq!(browser.count(".map .accused"), 1);
+    browser.press(SLIDER, END);
+    assert_eq!(browser.count(".map .accused"), 0);
+    browser.assert_quiet(&url);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_clusters_slice_of_the_ontology_is_shown() {
+    let lab = attacked();
+    let run = lab.run("--set ids.detector=owids --set duration=4m");
+    let (browser, url) = open(&lab, "out/report.html", ".graph .node");
+    browser.assert_says(".card:has(.graph)", "The ontology of a cluster");
+    let facts = browser.download_rows("Cluster", "cluster.csv");
+    let related =
+        |relation: &'static str| facts.iter().filter(move |it| it["relation"] == relation);
+    let role_of = |id: &String| &run.nodes[id.parse::<usize>().unwrap()]["role"];
+    assert!(related("equal").count() > 0 && related("membership").count() > 0);
+    assert_eq!(related("head").count() as u64, browser.count(".cluster-table tbody tr"));
+    assert!(related("head").all(|it| role_of(&it["object"]) == "head"));
+    assert!(related("watches").all(|it| role_of(&it["subject"]) == "patrol"));
+    browser.assert_quiet(&url);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_users_text_stays_text() {
     let ids = ["</script><img src=x onerror=alert(1)>", "=1+1", "<!--<script>", "a,\"b\" & é"];
     let lab = Lab::new("duration = '3m'\nfield.layout = '<b>.csv'\nradio.model = 'disk'");

@@ -53,7 +53,9 @@ function fromSlice({ concepts, members, equals, siblings }) {
     { mote, role: ROLES[role], isOutsider: index >= members, energy, hops, patrol: concepts[patrol]?.[0], membership, similarity }));
   const pairs = (kind, list) => list.map((pair) => [kind, ...pair.map((index) => nodes[index].mote)]);
   const charges = nodes.filter((it) => it.patrol != null).map((it) => ["watches", it.patrol, it.mote]);
-  return { nodes, ties: [...pairs("sibling", siblings), ...pairs("equal", equals), ...charges] };
+  const ties = [...pairs("sibling", siblings), ...pairs("equal", equals), ...charges];
+  const real = nodes.filter((it) => it.mote != null);
+  return { nodes: real, ties: ties.filter((tie) => !tie.includes(null)), forged: nodes.length - real.length };
 }
 
 const tiedTo = ({ ties }, kind, mote) =>
@@ -104,7 +106,7 @@ function clusterKey({ moment, slice, nodes }) {
 }
 
 function clusterTable(cluster, view) {
-  const { moment, slice, nodes, head } = cluster;
+  const { moment, slice, nodes, head, forged } = cluster;
   const links = (motes, most) => (motes.length ? moteLinks(moment.run, view, motes, most) : NOTHING);
   const share = (value) => (value ? `${value}%` : NOTHING);
   const row = ({ mote, role, energy, hops, membership, similarity }) => [
@@ -120,8 +122,9 @@ function clusterTable(cluster, view) {
   const headings = slice ? ["Patrol", "Membership", "Similarity", "Energy", "Hops", "Equals", "Siblings"] : ["Watched by", "Next hop"];
   return [
     note(slice
-      ? `As the base built it by ${clockTime(slice.at_s)}. Equals are neighbours with like resources; siblings are alike but further apart, or share a patrol. `
+      ? `As the base built it at ${clockTime(slice.at_s)}. Equals are neighbours with like resources; siblings are alike but further apart, or share a patrol. `
       : `${counted(members.length, "mote")} at ${clockTime(moment.time)}. A patrol watches the motes that it overhears. `,
+    forged > 0 && `It also holds ${counted(forged, "forged address", "forged addresses")}. `,
     "Choose a mote to pick out its ties."),
     table("The cluster’s members", ["Mote", "Role", ...headings], members.map(row), 3),
   ];
