@@ -44,8 +44,15 @@ function shownCluster(run, view) {
 // Both give `nodes`, and `ties` of a kind between two motes, the patrol first.
 function fromWatches(moment, members) {
   const ties = members.flatMap((mote) => moment.watchersOf(mote).map((monitor) => ["watches", monitor, mote]));
-  const motes = new Set([...members, ...ties.map(([, monitor]) => monitor)]);
-  return { nodes: [...motes].map((mote) => ({ mote, role: moment.roleOf(mote), isOutsider: !members.includes(mote) })), ties };
+  const node = (mote) => ({ mote, role: moment.roleOf(mote), isOutsider: !members.includes(mote) });
+  // A patrol of another cluster is drawn only for a member that no patrol of this one watches.
+  const withPatrol = (it) => {
+    const watchers = tiedTo({ ties }, "watches", it.mote);
+    return { ...it, patrol: watchers.find((mote) => members.includes(mote)) ?? watchers[0] };
+  };
+  const nodes = members.map(node).map(withPatrol);
+  const helpers = new Set(nodes.map((it) => it.patrol).filter((mote) => mote != null && !members.includes(mote)));
+  return { nodes: [...nodes, ...[...helpers].map(node)], ties };
 }
 
 function fromSlice({ concepts, members, equals, siblings }) {
@@ -61,22 +68,37 @@ function fromSlice({ concepts, members, equals, siblings }) {
 const tiedTo = ({ ties }, kind, mote) =>
   ties.filter(([it, one, other]) => it === kind && (other === mote || (one === mote && kind !== "watches"))).map(([, one, other]) => (other === mote ? one : other));
 
-// The head in the middle, patrols round it, and the others outside, in the order in which they lie
-// round the head in the field.
-function clusterGraph({ moment, head, nodes, ties }, view, { width, height }) {
-  const { run } = moment;
-  const [centre, radius, home] = [[width / 2, height / 2], Math.min(width, height) / 2 - 34, moment.placeOf(head)];
+// Each mote's ring, as a share of the radius, and its angle. The head is in the middle, patrols
+// are round it and the others outside, in the order in which they lie round the head in the field.
+function seating({ moment, head, nodes }) {
+  const home = moment.placeOf(head);
   const bearing = ({ mote }) => Math.atan2(...moment.placeOf(mote).map((it, axis) => it - home[axis]));
-  const others = nodes.filter((it) => it.mote !== head).sort((a, b) => bearing(a) - bearing(b));
-  const isInner = (node) => node.role === "patrol";
-  const seats = new Map([[head, { at: centre, angle: Math.PI }]]);
-  for (const [inner, ring] of Map.groupBy(others, isInner)) {
-    ring.forEach(({ mote }, index) => {
-      const angle = Math.PI * ((2 * index + 1) / ring.length - 1);
-      seats.set(mote, { at: around(centre, inner ? 0.52 * radius : radius, angle), angle });
-    });
-  }
+  const others = nodes.filter((it) => it.mote !== head).sort((a, b) => a.isOutsider - b.isOutsider || bearing(a) - bearing(b));
+  const patrols = others.filter((it) => it.role === "patrol" && (!it.isOutsider || others.some(({ patrol }) => patrol === it.mote)));
+  const rest = others.filter((it) => !patrols.includes(it));
+  const isCharge = (node) => patrols.some((patrol) => patrol.mote === node.patrol);
+  // Each patrol has a sector, with an empty seat at its end, for its sensors.
+  const sectors = patrols.map(({ mote }) => [...rest.filter((it) => it.patrol === mote), null]);
+  const outer = [...sectors.flat(), ...rest.filter((it) => !isCharge(it))];
+  const angle = (seat) => Math.PI * ((2 * seat + 1) / outer.length - 1);
+  const middle = (index) => sectors.slice(0, index).flat().length + (sectors[index].length - 2) / 2;
+  return [
+    [head, 0, Math.PI],
+    ...patrols.map(({ mote }, index) => [mote, 0.55, angle(middle(index))]),
+    ...outer.flatMap((node, seat) => (node ? [[node.mote, 1, angle(seat)]] : [])),
+  ];
+}
+
+function clusterGraph(cluster, view, { width, height }) {
+  const { moment: { run }, head, nodes } = cluster;
+  const radius = Math.min(width, height) / 2 - 34;
+  const seats = new Map(seating(cluster).map(([mote, ring, angle]) => [mote, { at: around([width / 2, height / 2], ring * radius, angle), angle }]));
   const chosen = selectedMote(run, view);
+  // All the equals and siblings at once would be a blur.
+  const ties = [
+    ...nodes.filter((it) => it.role === "patrol" && !it.isOutsider).map((it) => ["leads", head, it.mote]),
+    ...cluster.ties.filter((tie) => seats.has(tie[1]) && (tie[0] === "watches" || tie.includes(chosen))),
+  ];
   const line = ([, one, other]) => segment(seats.get(one).at, seats.get(other).at);
   const emphasis = (tie) => (!seats.has(chosen) ? "" : tie.slice(1).includes(chosen) ? "strong" : "weak");
   const node = ({ mote, role, isOutsider }) => {
@@ -100,6 +122,7 @@ function clusterKey({ moment, slice, nodes }) {
     ROLES.map((role) => keyEntry(swatch(roleSample(role)), ROLE_NAMES[role])),
     keyEntry(swatch(["outsider", slice ? "circle" : "triangle", 4]), "Of another cluster"),
     hasAttacker && keyEntry(swatch(["unmasked", "diamond", 6.5]), "Really an attacker"),
+    keyEntry(swatch(["tie leads"]), "Leads"),
     keyEntry(swatch(["tie watches"]), slice ? "Has in its charge" : "Watches"),
     slice && [keyEntry(swatch(["tie equal strong"]), "Equal"), keyEntry(swatch(["tie sibling strong"]), "Sibling")],
   ];
@@ -125,7 +148,7 @@ function clusterTable(cluster, view) {
       ? `As the base built it at ${clockTime(slice.at_s)}. Equals are neighbours with like resources; siblings are alike but further apart, or share a patrol. `
       : `${counted(members.length, "mote")} at ${clockTime(moment.time)}. A patrol watches the motes that it overhears. `,
     forged > 0 && `It also holds ${counted(forged, "forged address", "forged addresses")}. `,
-    "Choose a mote to pick out its ties."),
+    slice ? "Choose a mote to draw its own." : "Choose a mote to pick out its ties."),
     table("The cluster’s members", ["Mote", "Role", ...headings], members.map(row), 3),
   ];
 }

@@ -2,7 +2,7 @@
 
 // How near to a mote, in pixels, a tap selects it.
 const TAP_REACH = 24;
-const LABEL_SIDES = [[1, 0], [-1, 0], [0, -1], [0, 1]];
+const LABEL_SIDES = [[1, 0], [-1, 0], [0, -1], [0, 1], [0.7, -1], [-0.7, -1], [0.7, 1], [-0.7, 1]];
 
 function fieldMap(run, view) {
   const drawing = svg("svg", {
