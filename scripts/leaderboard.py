@@ -23,6 +23,7 @@ Table = dict[str, Any]
 SUITE: Table = tomllib.loads(Path(__file__).with_name("suite.toml").read_text(encoding="utf-8"))
 PLAIN: Table = SUITE["attacks"]["plain"]
 EVASIVE: Table = SUITE["attacks"]["evasive"]
+OTHER: Table = SUITE["attacks"]["other"]
 DETECTORS = ["fusion", "owids", "pids", "gbf", "neutrosophic"]
 PARTS = "spot-checks baits hails ranks hellos tips second-looks agreement migration".split()
 CHECK_GAPS = ["5s", "15s", "30s", "1m", "2m", "5m"]
@@ -135,7 +136,7 @@ def board(lab: Lab) -> tuple[str, bool]:
                 sweep(lab, f"board {protocol} {name}", *network, {"attack": [attack]}, vary=vary),
                 attack["kind"],
             )
-            for name, attack in mixes_apart(PLAIN | EVASIVE).items()
+            for name, attack in mixes_apart(PLAIN | EVASIVE | OTHER).items()
         }
         text.append(f"## {protocol.upper()}\n\n{ranking(detectors, calm, scored)}")
         cells = [
@@ -236,18 +237,20 @@ def parts(lab: Lab) -> tuple[str, bool]:
     undefended = sweep(lab, "usual none", SUITE["usual"], NO_IDS)
     for part in ["", *PARTS]:
         name, network = f"without {part}", (SUITE["usual"], {"ids": {"without": part.split()}})
-        plain, evasive = (pooled(attacked(lab, name, it, 2, *network)) for it in (PLAIN, EVASIVE))
+        groups = (PLAIN, EVASIVE, {"harmless-lie": OTHER["harmless-lie"]})
+        plain, evasive, lies = (pooled(attacked(lab, name, it, 2, *network)) for it in groups)
         lied_to = sweep(lab, f"{name} liars", *network, liars)
         rows.append(
             [
                 part or "(nothing)",
-                *(f"{caught(it)}, {mean_delay(it):.0f} s" for it in (plain, evasive)),
+                *(f"{caught(it)}, {mean_delay(it):.0f} s" for it in (plain, evasive, lies)),
                 *(f"{share_accused(it):.2%}" for it in (plain + evasive, lied_to)),
                 f"{average(once(plain + evasive), DELIVERY):.1%}",
                 f"{extra_energy(sweep(lab, name, *network), undefended):+.1%}",
             ]
         )
-    header = ["Without", "Plain", "Evasive", "Accused", "with liars", "Delivery", "Energy"]
+    header = ["Without", "Plain", "Evasive", "Harmless lie", "Accused", "with liars"]
+    header += ["Delivery", "Energy"]
     return markdown(header, rows), True
 
 
