@@ -95,8 +95,8 @@ impl Chronicle {
                 self.verdict(at, radio, undirected(subject), court);
             }
             What::Ids(IdsEvent::Ruling { subject, ref evidence }) => {
-                let (subject, evidence) = (undirected(subject), evidence.clone());
                 let guilty = court.guilty(subject).first().copied();
+                let (subject, evidence) = (undirected(subject), evidence.clone());
                 self.incidents.push(Incident::Ruling { at, by: radio, subject, guilty, evidence });
             }
             What::Ids(IdsEvent::Lifted(subject)) => self.lift(at, radio, undirected(subject)),

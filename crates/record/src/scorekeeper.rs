@@ -19,7 +19,7 @@ use crate::readings::Ledger;
 use crate::roster::{MoteEntry, Roster};
 use crate::scene::Scene;
 use crate::summary::{Detection, PatrolCounts, RadioCounts, Summary};
-use crate::verdicts::VerdictRow;
+use crate::verdicts::{VerdictRow, with_ids};
 use crate::windows::WindowScores;
 
 #[derive(Debug)]
@@ -194,7 +194,11 @@ impl Scorekeeper {
         }
     }
 
-    fn weigh(&mut self, fact: Fact, examples: &mut Vec<Example>) {
+    fn weigh(&mut self, mut fact: Fact, examples: &mut Vec<Example>) {
+        if let What::Ids(IdsEvent::Ruling { evidence, .. }) = &mut fact.what {
+            let id_of = |address| Some(self.roster.motes[self.court.mote_of(address)?.index()].id.as_str());
+            *evidence = with_ids(evidence, id_of);
+        }
         if let Some(chronicle) = &mut self.chronicle {
             chronicle.witness(&fact, &self.court);
         }

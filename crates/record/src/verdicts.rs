@@ -49,9 +49,31 @@ impl VerdictRow {
     }
 }
 
+/// Motes know each other by address, and users know them by id.
+pub(crate) fn with_ids<'a>(evidence: &str, id_of: impl Fn(Address) -> Option<&'a str>) -> String {
+    let words = evidence.split_inclusive(|letter: char| !letter.is_ascii_alphanumeric());
+    let named = words.map(|word| {
+        let stem = word.trim_end_matches(|letter: char| !letter.is_ascii_alphanumeric());
+        let address = stem.strip_prefix("0x").and_then(|hex| u32::from_str_radix(hex, 16).ok());
+        [address.and_then(|it| id_of(Address(it))).unwrap_or(stem), &word[stem.len()..]].concat()
+    });
+    named.collect()
+}
+
 pub fn write_verdicts(rows: &[VerdictRow], out: impl io::Write) -> io::Result<()> {
     let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     table.write_record(COLUMNS)?;
     rows.iter().try_for_each(|row| table.serialize(row))?;
     table.flush()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_become_ids_unless_no_mote_has_them() {
+        let id_of = |address| (address == Address(0x1d35)).then_some("oak");
+        assert_eq!(with_ids("Mote 0x1d35, of 0x0007: 0x1d35", id_of), "Mote oak, of 0x0007: oak");
+    }
 }
