@@ -8,10 +8,10 @@ not among those on which any detector was tuned or trained.
 import argparse
 import json
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 from charts import draw
@@ -20,12 +20,14 @@ from studies import Lab, Run, average, column, conduct, values, where
 from tables import markdown
 
 Table = dict[str, Any]
+Middle = Callable[[list[float]], float]
 SUITE: Table = tomllib.loads(Path(__file__).with_name("suite.toml").read_text(encoding="utf-8"))
 PLAIN: Table = SUITE["attacks"]["plain"]
 EVASIVE: Table = SUITE["attacks"]["evasive"]
 OTHER: Table = SUITE["attacks"]["other"]
 DETECTORS = ["fusion", "owids", "pids", "gbf", "neutrosophic"]
-PARTS = "spot-checks baits hails ranks hellos tips second-looks agreement migration".split()
+PARTS = ["spot-checks", "baits", "hails", "ranks", "hellos", "tips"]
+PARTS += ["second-looks", "agreement", "migration"]
 CHECK_GAPS = ["5s", "15s", "30s", "1m", "2m", "5m"]
 NO_IDS = {"ids": {"detector": "none"}}
 QUICK = {"duration": "13m", "field": {"nodes": 40}}
@@ -40,9 +42,11 @@ def settings(table: Table, prefix: str = "") -> Iterator[tuple[str, object]]:
             yield prefix + key, value
 
 
-def sweep(lab: Lab, name: str, *parts: Table, vary: Mapping[str, Sequence[str]] = {}) -> list[Run]:  # noqa: B006
+def sweep(
+    lab: Lab, name: str, *parts: Table, vary: Mapping[str, Sequence[str]] | None = None
+) -> list[Run]:
     """Of the scenario that these parts make. Their attacks add up, and a later key wins."""
-    tables = [SUITE["common"], *parts, QUICK if lab.quick else {}]
+    tables: list[Table] = [SUITE["common"], *parts, QUICK if lab.quick else {}]
     keys = {key: value for table in tables for key, value in settings(table)}
     if "field.layout" in keys:
         keys["field.layout"] = str(lab.args.data.resolve() / str(keys["field.layout"]))
@@ -53,14 +57,16 @@ def sweep(lab: Lab, name: str, *parts: Table, vary: Mapping[str, Sequence[str]] 
     name = "".join(letter if letter.isalnum() else "-" for letter in name)
     scenario = lab.out / f"{name}.toml"
     scenario.write_text("\n".join([*lines, ""]), encoding="utf-8")
-    return lab.sweep(name, str(scenario), vary)
+    return lab.sweep(name, str(scenario), vary or {})
 
 
 def mixes(attacks: Table, count: int) -> list[Table]:
     """The attacks, shared among as few runs as keep each kind's score its own."""
     groups: list[Table] = []
     for name, attack in attacks.items():
-        free = (it for it in groups if all(other["kind"] != attack["kind"] for other in it.values()))
+        free = (
+            it for it in groups if all(other["kind"] != attack["kind"] for other in it.values())
+        )
         group = next(free, None)
         if group is None:
             groups.append(group := {})
@@ -72,7 +78,7 @@ def attacked(
     lab: Lab, name: str, attacks: Table, count: int, *parts: Table
 ) -> dict[str, list[Run]]:
     """Each attack's runs, with its own scores under `detected`, `active` and `median_delay_s`."""
-    scored = {}
+    scored: dict[str, list[Run]] = {}
     for mix in mixes(attacks, count):
         runs = sweep(lab, f"{name} {next(iter(mix))}", *parts, {"attack": list(mix.values())})
         scored |= {label: scores_of(runs, attack["kind"]) for label, attack in mix.items()}
@@ -105,13 +111,13 @@ def caught(runs: list[Run]) -> str:
     return f"{total(runs, 'detected')}/{total(runs, 'active')}"
 
 
-def delay(runs: list[Run]) -> float:
-    """The median over the runs of their own medians."""
-    return median(values(runs, column("median_delay_s")) or [float("nan")])
+def delay(runs: list[Run], middle: Middle = median) -> float:
+    """Over the runs, of their own medians."""
+    return middle(values(runs, column("median_delay_s")) or [float("nan")])
 
 
-def seconds(runs: list[Run]) -> str:
-    return f"{delay(runs):.0f} s" if total(runs, "detected") else "-"
+def seconds(runs: list[Run], middle: Middle = median) -> str:
+    return f"{delay(runs, middle):.0f} s" if total(runs, "detected") else "-"
 
 
 def share_accused(runs: list[Run]) -> float:
@@ -152,7 +158,9 @@ def mixes_apart(attacks: Table) -> Table:
 
 
 def details(runs: list[Run]) -> str:
-    return f"{caught(runs)}, {seconds(runs)}, {share_accused(runs):.1%}, {average(runs, DELIVERY):.0%}"
+    return (
+        f"{caught(runs)}, {seconds(runs)}, {share_accused(runs):.1%}, {average(runs, DELIVERY):.0%}"
+    )
 
 
 def ranking(detectors: list[str], calm: list[Run], scored: dict[str, list[Run]]) -> str:
@@ -227,12 +235,15 @@ def stresses(lab: Lab) -> tuple[str, bool]:
         runs = pooled(attacked(lab, name, PLAIN, 1, SUITE["usual"], stress))
         is_met &= max(share_accused(alone), share_accused(runs)) <= 0.005
         accused = (f"{share_accused(it):.2%}" for it in (alone, runs))
-        rows.append([name, f"{average(alone, DELIVERY):.1%}", *accused, caught(runs), seconds(runs)])
+        rows.append(
+            [name, f"{average(alone, DELIVERY):.1%}", *accused, caught(runs), seconds(runs)]
+        )
     header = ["Stress", "Delivery", "Accused", "Accused, with attacks", "Caught", "Delay"]
     return markdown(header, rows), is_met or lab.quick
 
 
 def parts(lab: Lab) -> tuple[str, bool]:
+    """With mean delays: a part may matter to a few attackers only, which a median would hide."""
     rows, liars = [], SUITE["stresses"]["one patrol in ten lies"]
     undefended = sweep(lab, "usual none", SUITE["usual"], NO_IDS)
     for part in ["", *PARTS]:
@@ -243,7 +254,7 @@ def parts(lab: Lab) -> tuple[str, bool]:
         rows.append(
             [
                 part or "(nothing)",
-                *(f"{caught(it)}, {mean_delay(it):.0f} s" for it in (plain, evasive, lies)),
+                *(f"{caught(it)}, {seconds(it, mean)}" for it in (plain, evasive, lies)),
                 *(f"{share_accused(it):.2%}" for it in (plain + evasive, lied_to)),
                 f"{average(once(plain + evasive), DELIVERY):.1%}",
                 f"{extra_energy(sweep(lab, name, *network), undefended):+.1%}",
@@ -254,11 +265,6 @@ def parts(lab: Lab) -> tuple[str, bool]:
     return markdown(header, rows), True
 
 
-def mean_delay(runs: list[Run]) -> float:
-    """A part may matter to a few attackers only, which a median would hide."""
-    return average(runs, column("median_delay_s"))
-
-
 def energy(lab: Lab) -> tuple[str, bool]:
     rows, lines = [], {}
     droppers = {"blackhole": PLAIN["blackhole"]}
@@ -266,7 +272,10 @@ def energy(lab: Lab) -> tuple[str, bool]:
         undefended = sweep(lab, f"{radio} none", SUITE["usual"], hardware, NO_IDS)
         line = {}
         for gap in CHECK_GAPS[: 2 if lab.quick else None]:
-            name, network = f"{radio} {gap}", (SUITE["usual"], hardware, {"ids": {"check_every": gap}})
+            name, network = (
+                f"{radio} {gap}",
+                (SUITE["usual"], hardware, {"ids": {"check_every": gap}}),
+            )
             cost = extra_energy(sweep(lab, name, *network), undefended)
             runs = pooled(attacked(lab, name, droppers, 5, *network))
             line[100 * cost] = values(runs, column("median_delay_s"))

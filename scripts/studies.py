@@ -1,4 +1,4 @@
-"""What the papers' scripts share: their options, their sweeps, and means with intervals."""
+"""What the scripts of experiments share: their options, their sweeps, and means with intervals."""
 
 import argparse
 import csv
@@ -23,6 +23,9 @@ class Lab:
     seeds: range
     jobs: int | None
     quick: bool
+    # The whole command line, and further options for every sweep.
+    args: argparse.Namespace
+    flags: Sequence[str] = ()
 
     def sweep(
         self, name: str, scenario: str, vary: Mapping[str, Sequence[object]], *settings: str
@@ -33,14 +36,19 @@ class Lab:
         options += [f"--jobs={self.jobs}"] if self.jobs else []
         options += [f"--vary={key}={','.join(map(str, values))}" for key, values in vary.items()]
         options += [f"--set={setting}" for setting in settings]
-        measure([self.binary, "sweep", scenario, *options, "--out", self.out / name])
+        measure([self.binary, "sweep", scenario, *options, *self.flags, "--out", self.out / name])
         return read(self.out / name / "runs.csv")
 
 
 Experiment = Callable[[Lab], tuple[str, bool]]
 
 
-def conduct(description: str | None, experiments: Mapping[str, Experiment], out: str) -> bool:
+def conduct(
+    description: str | None,
+    experiments: Mapping[str, Experiment],
+    out: str,
+    add_options: Callable[[argparse.ArgumentParser], None] = lambda _: None,
+) -> bool:
     """Runs those that the command line names, and returns whether all met their targets."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--only", nargs="+", choices=experiments, default=list(experiments))
@@ -50,11 +58,12 @@ def conduct(description: str | None, experiments: Mapping[str, Experiment], out:
     parser.add_argument("--first-seed", type=int, default=2001, help="(default: 2001)")
     parser.add_argument("--jobs", type=int, help="runs at once (default: one per core)")
     parser.add_argument("--quick", action="store_true", help="one seed, on fewer, shorter runs")
+    add_options(parser)
     args = parser.parse_args()
     if args.seeds is not None and args.seeds < 1:
         parser.error("--seeds must be at least 1")
     seeds = range(args.first_seed, args.first_seed + (args.seeds or (1 if args.quick else 10)))
-    lab = Lab(args.binary or build_release(), args.out, seeds, args.jobs, args.quick)
+    lab = Lab(args.binary or build_release(), args.out, seeds, args.jobs, args.quick, args)
     lab.out.mkdir(parents=True, exist_ok=True)
     all_met = True
     for name in args.only:

@@ -80,6 +80,20 @@ fn under_fixed_routes_a_stranded_relay_is_not_accused_and_a_pardon_mends_the_rou
 }
 
 #[test]
+fn a_warrant_reaches_the_end_of_a_route_too_long_to_carry_it() {
+    let lab = Lab::line(
+        30,
+        "duration = '20m'
+         radio.model = 'disk'
+         traffic.interval = '30s'
+         attack = [{ kind = 'blackhole', nodes = [27] }]",
+    );
+    let run = lab.run("");
+    assert_eq!(outcome(&run), [1, 0]);
+    assert_eq!(run.get("detection.by_attack.blackhole.contained"), 1.0);
+}
+
+#[test]
 fn a_liar_is_found_out_unless_its_word_alone_is_taken() {
     let lab = field_with("kind = 'liar'");
     assert_eq!(outcome(&lab.run("")), [1, 0]);

@@ -196,7 +196,8 @@ impl Scorekeeper {
 
     fn weigh(&mut self, mut fact: Fact, examples: &mut Vec<Example>) {
         if let What::Ids(IdsEvent::Ruling { evidence, .. }) = &mut fact.what {
-            let id_of = |address| Some(self.roster.motes[self.court.mote_of(address)?.index()].id.as_str());
+            let id_of =
+                |address| Some(self.roster.motes[self.court.mote_of(address)?.index()].id.as_str());
             *evidence = with_ids(evidence, id_of);
         }
         if let Some(chronicle) = &mut self.chronicle {

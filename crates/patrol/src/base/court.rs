@@ -8,13 +8,13 @@ use std::collections::BTreeMap;
 
 use motewatch_base::{Address, Span, Time};
 use motewatch_mote::ids::{Brief, Message, Opinion, Role, Seen, Standing, Subject, Voice, Warrant};
-use motewatch_mote::{Evidence, GuardContext, IdsEvent};
+use motewatch_mote::{Evidence, GuardContext, IdsEvent, Way};
 
 use super::Base;
 use super::docket::{Docket, Hearing, Statement};
 use super::map::{GOOD_MARGIN, Place};
 use crate::detector::Blame;
-use crate::mail::{Mail, To};
+use crate::mail::{Mail, To, room};
 use crate::post::Office;
 use crate::settings::{Monitors, Part};
 use crate::system::System;
@@ -31,6 +31,8 @@ const LOOKS: u8 = 3;
 const TRIES: u8 = 4;
 /// How far a warrant goes beyond the motes that know its subject, where that may move away.
 const MOBILE_HOPS: u8 = 16;
+/// What a warrant needs of a letter's room, with some to spare for a route that is longer than the map's.
+const WARRANT_BYTES: usize = 52;
 
 #[derive(Debug, Default)]
 pub(super) struct Court {
@@ -306,7 +308,7 @@ impl Base {
         if self.map.place_of(subject).is_none() {
             grounds.push(format!("The base: {}.", Evidence::Unregistered));
         }
-        office.handle_warrant(cx, system, warrant, 0);
+        office.isolation.isolate(cx, subject);
         cx.note(IdsEvent::Ruling {
             subject: Subject::Address(subject),
             evidence: grounds.join(" "),
@@ -321,10 +323,24 @@ impl Base {
         if couriers.is_empty() {
             couriers.extend(neighbours.take(2).map(|it| self.map[it].address));
         }
+        let mut own_hops = 0;
         for courier in couriers {
-            let message = Message::Warrant { warrant, hops_left };
-            office.mail.insist(cx.now, To::Mote(courier), message, TRIES + 1);
+            let way = self.map.place_of(courier).and_then(|place| self.way_by_map(place));
+            let (to, hops_left) = match &way {
+                // The seal leaves no room for so long a route, so it is flooded that far from the sink.
+                Some(way @ Way::Along(hops)) if room(system.base, way) < WARRANT_BYTES => {
+                    (hops[0], u8::try_from(hops.len()).unwrap_or(u8::MAX).max(hops_left))
+                }
+                _ => (courier, hops_left),
+            };
+            if to == system.base {
+                own_hops = own_hops.max(hops_left);
+            } else {
+                let message = Message::Warrant { warrant, hops_left };
+                office.mail.insist(cx.now, To::Mote(to), message, TRIES + 1);
+            }
         }
+        office.handle_warrant(cx, system, warrant, own_hops);
     }
 }
 

@@ -82,17 +82,17 @@ impl Hailer {
     ) {
         let call = self.call.as_mut().filter(|it| it.to == sender);
         match (message, call) {
-            (&Message::Hail(number), _) => {
-                // A tunnel may bring a second copy, and only the first is timed.
-                if self.answering.iter().all(|it| (it.0, it.1) != (sender, number)) {
-                    self.answering.truncate(MOST_ANSWERS - 1);
-                    self.answering.push_front((sender, number, at));
-                    mail.post(
-                        now,
-                        To::Way(Way::Neighbour(sender)),
-                        Message::Hailed { hail: number, is_stranded },
-                    );
-                }
+            // A tunnel may bring a second copy, and only the first is timed.
+            (&Message::Hail(number), _)
+                if self.answering.iter().all(|it| (it.0, it.1) != (sender, number)) =>
+            {
+                self.answering.truncate(MOST_ANSWERS - 1);
+                self.answering.push_front((sender, number, at));
+                mail.post(
+                    now,
+                    To::Way(Way::Neighbour(sender)),
+                    Message::Hailed { hail: number, is_stranded },
+                );
             }
             (&Message::Hailed { hail, .. }, Some(call)) if hail == self.number => {
                 call.answered.get_or_insert(at);

@@ -109,7 +109,6 @@ impl Link {
     }
 
     /// A neighbour that has `greeted` this mote is known to be real, so only a detour counts against it.
-
     pub(super) fn fault(&self, margin: f32, greeted: bool) -> Option<Evidence> {
         if let Some(excess) = self.detour {
             let micros = u32::try_from(excess.as_nanos() / 1000).unwrap_or(u32::MAX);
