@@ -26,7 +26,7 @@ CASES = {
     "50": ("demo", "field.nodes=50"),
     "300": ("demo", ""),
     "1000-bare": ("blackhole", f"field.nodes=1000 duration=40m {NO_IDS}"),
-    "3000": ("demo", "field.nodes=3000 duration=20m"),
+    "3000": ("demo", "field.nodes=3000 duration=12m"),
     "100000-bare": (
         "blackhole",
         f"field.nodes=100000 duration=5m attack.0.start=2m attack.0.count=300 {NO_IDS}",
