@@ -85,7 +85,7 @@ const LAYERS = [
       { name: "Route, thicker if busier", sample: [["route load-1"]], suits: hasAny("nextHop") },
       { name: "Route into an attacker", sample: [["captured load-1"], ["captured arrow", "arrow", 5]], suits: (run) => hasAttackers(run) && hasAny("nextHop")(run) },
     ],
-    draw({ moment, frame, pen, spot, size }) {
+    draw({ moment, frame, pen, spot, size, isDense }) {
       const routes = [...moment.routes.values()];
       for (const { from, to, load, tunnel, captor } of [...routes.filter((it) => !it.captor), ...routes.filter((it) => it.captor)]) {
         const [start, end] = [spot(from), spot(to)];
@@ -94,7 +94,7 @@ const LAYERS = [
         const legs = mouths ? [[start, mouths[0]], [mouths.at(-1), end]] : [[start, end]];
         for (const leg of legs) {
           pen(`${captor ? "captured" : "route"} load-${LOADS.filter((it) => load >= it).length}`, segment(...leg));
-          if (captor && distance(...leg) > 14) pen("captured arrow", chevron(...leg, 0.58, clamp(1.7 * size, 4, 7)));
+          if (captor && distance(...leg) > (isDense ? 24 : 14)) pen("captured arrow", chevron(...leg, 0.58, clamp(1.7 * size, 4, 7)));
         }
       }
     },

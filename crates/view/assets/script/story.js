@@ -1,6 +1,8 @@
 // The panel when nothing is selected: how things stand, and what happened when.
 
 const MOST_CHAPTERS = 80;
+// More would crowd the attackers out.
+const MOST_WRONGS = 12;
 
 function situation(moment) {
   const { run, still, lately, time } = moment;
@@ -52,8 +54,11 @@ function chaptersOf(run) {
     text: `${capital(kind)} ${motes.map(idOf).join("–")} is caught after ${duration(score.delay_s)}`,
     mote: motes[0],
   }));
-  const wrongs = [...run.docket.wronglyAccused].map(([mote, { at_s: at }]) => (
-    { at, sample: ["accused", "circle", 6], text: `Mote ${idOf(mote)} is wrongly accused`, mote }));
+  const wrongs = [...run.docket.wronglyAccused].slice(0, MOST_WRONGS).map(([mote, { at_s: at }], index) => {
+    const later = index === MOST_WRONGS - 1 && run.summary.detection.honest_accused - MOST_WRONGS;
+    const text = `Mote ${idOf(mote)} is wrongly accused${later > 0 ? `, and later ${count(later)} more` : ""}`;
+    return { at, sample: ["accused", "circle", 6], text, mote };
+  });
   const { first_death_s: first, half_death_s: half } = run.summary?.energy ?? {};
   const chapters = [
     { at: firstStill((still) => still.role.includes(ROLES.indexOf("patrol"))), sample: ["patrol", "triangle", 4.5], text: "The first patrols are at their posts" },

@@ -75,7 +75,7 @@ function pointTable(sweep, view) {
     note(view.showsDifferences ? "Each point less the first, seed by seed, ± its 95% interval. * The interval leaves out zero. " : "Means over runs, ± their 95% intervals. ",
       "(n): only n runs have a value."),
   ];
-  const choices = [["means", "Means"], ["differences", "Differences from the first point"]];
+  const choices = [["means", "Means"], ["differences", "Less the first point"]];
   return card("Results by point",
     [points.length > 1 && menu("Show", choices, "means", (it) => view.set({ showsDifferences: it === "differences" })),
       csvButton("Results by point", () => estimateRows(sweep, range(headlines.length)))],

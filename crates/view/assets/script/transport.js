@@ -1,7 +1,7 @@
 // The time slider and its buttons.
 
 // Marks on the slider that are closer than this share of its length are drawn once.
-const MARK_SPACING = 1 / 120;
+const MARK_SPACING = 1 / 80;
 
 function transport(view) {
   const seekTo = (time) => view.seek(time, { isPlaying: false });
