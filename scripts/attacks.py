@@ -1,14 +1,11 @@
 #!/usr/bin/env python3
-"""Prints what each attack does with no IDS, and what the default detector does about them all.
-
-The default seeds are not among those on which the detector was tuned.
-"""
+"""Prints what each attack does with no IDS."""
 
 import argparse
 import csv
 import sys
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 from collection import add_binary_option, build_release
@@ -57,50 +54,17 @@ def damage(args: argparse.Namespace) -> str:
     return markdown(["Routing", "Attack", "Delivery", "Delay ms", "Energy J", "Captured"], rows)
 
 
-def defence(args: argparse.Namespace) -> str:
-    networks = {"demo": ("demo", []), "demo, AODV": ("demo", ["routing.protocol=aodv"])}
-    if args.layout:
-        place = [f"field.layout={args.layout}", f"radio.range={args.range}"]
-        networks[args.layout.stem] = ("patrol-50", [*place, "duration=30m"])
-    rows = []
-    for name, (scenario, settings) in networks.items():
-        runs = sweep(args, scenario, settings)
-        undefended = sweep(args, scenario, [*settings, "ids.detector=none"])
-        accused = sum(column(runs, "detection.honest_accused"))
-        rows.append(
-            [
-                name,
-                *(caught(runs, kind) for kind in KINDS),
-                f"{accused / sum(column(runs, 'detection.honest')):.1%}",
-                f"{mean(column(runs, 'traffic.pdr')):.1%}",
-                f"{mean(column(undefended, 'traffic.pdr')):.1%}",
-            ]
-        )
-    return markdown(["Network", *KINDS, "Honest accused", "Delivery", "With no IDS"], rows)
-
-
-def caught(runs: list[Run], kind: str) -> str:
-    """Detected of active, and the median over the runs of their median delay."""
-    detected, active, delays = (
-        column(runs, f"detection.by_attack.{kind}.{key}")
-        for key in ("detected", "active", "median_delay_s")
-    )
-    delay = f", {median(delays):.0f} s" if delays else ""
-    return f"{sum(detected):.0f}/{sum(active):.0f}{delay}"
-
-
 def main() -> bool:
-    tables = {"damage": damage, "defence": defence}
+
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", choices=tables)
+    parser.add_argument("table", choices=["damage"])
     add_binary_option(parser)
     parser.add_argument("--seeds", type=int, default=10, help="(default: 10)")
     parser.add_argument("--first-seed", type=int, default=1001, help="(default: 1001)")
-    parser.add_argument("--layout", type=Path, help="a further network for the defence table")
-    parser.add_argument("--range", type=float, default=10, help="of that layout (default: 10)")
+
     args = parser.parse_args()
     args.binary = args.binary or build_release()
-    print(tables[args.table](args))
+    print(damage(args))
     return True
 
 
