@@ -245,12 +245,15 @@ def stresses(lab: Lab) -> tuple[str, bool]:
 def parts(lab: Lab) -> tuple[str, bool]:
     """With mean delays: a part may matter to a few attackers only, which a median would hide."""
     rows, liars = [], SUITE["stresses"]["one patrol in ten lies"]
+    merits = {}
     undefended = sweep(lab, "usual none", SUITE["usual"], NO_IDS)
     for part in ["", *PARTS]:
         name, network = f"without {part}", (SUITE["usual"], {"ids": {"without": part.split()}})
         groups = (PLAIN, EVASIVE, {"harmless-lie": OTHER["harmless-lie"]})
         plain, evasive, lies = (pooled(attacked(lab, name, it, 2, *network)) for it in groups)
         lied_to = sweep(lab, f"{name} liars", *network, liars)
+        every = plain + evasive + lies
+        merits[part] = (share_caught(every), -delay(every, mean))
         rows.append(
             [
                 part or "(nothing)",
@@ -262,7 +265,7 @@ def parts(lab: Lab) -> tuple[str, bool]:
         )
     header = ["Without", "Plain", "Evasive", "Harmless lie", "Accused", "with liars"]
     header += ["Delivery", "Energy"]
-    return markdown(header, rows), True
+    return markdown(header, rows), merits[""] > merits["migration"] or lab.quick
 
 
 def energy(lab: Lab) -> tuple[str, bool]:

@@ -31,6 +31,7 @@ fn evasive_attackers_are_caught_and_each_verdict_says_why() {
         ("kind = 'sinkhole', advantage = 1, drop = 0", "under a parent of rank"),
         ("kind = 'sybil', stolen = true, vary_power = true", "hails and answered none"),
         ("kind = 'sybil', answer = true", "no mote has registered that address"),
+        ("kind = 'sybil', stolen = true, answer = true", "appeared unannounced"),
         ("kind = 'hello-flood', rate = 0.1", "claimed to be a sink"),
         ("kind = 'wormhole', drop = 0, delay = '192us'", "longer than over a radio link"),
     ] {
@@ -113,8 +114,15 @@ fn each_part_can_be_switched_off() {
         assert_eq!(outcome(&lab.run(""))[0], 1, "{attack}");
         assert_eq!(outcome(&lab.run(&format!("--set ids.without=[{parts}]")))[0], 0, "{attack}");
     }
-    let still = field_with("kind = 'blackhole'").run("--set ids.without=['migration']");
-    assert_eq!(still.get("patrol.migrations"), 0.0);
+    let lab = field_with("kind = 'blackhole'");
+    let without = |parts: &str, listen: u8| {
+        lab.run(&format!("--set ids.without=[{parts}] --set ids.listen={listen}"))
+    };
+    assert_eq!(without("'migration'", 0).get("patrol.migrations"), 0.0);
+    let delay = |run: Run| run.get("detection.by_attack.blackhole.median_delay_s");
+    assert!(delay(without("'baits'", 0)) > delay(without("", 0)));
+    let by_tips = [without("'spot-checks'", 1), without("'spot-checks','tips'", 1)];
+    assert_eq!(by_tips.map(|run| outcome(&run)[0]), [1, 0]);
 }
 
 #[test]
@@ -134,6 +142,8 @@ fn a_second_look_settles_what_a_lone_witness_must_otherwise_insist_on() {
     let near = delay(3);
     assert!(!verdicts(&lab)[0]["evidence"].contains("3 times"));
     assert!(delay(4) > near + 30.0 && verdicts(&lab)[0]["evidence"].contains("3 times"));
+    lab.run("--set ids.patrol_ids=[3] --set ids.without=['second-looks']");
+    assert!(verdicts(&lab)[0]["evidence"].contains("3 times"));
 }
 
 #[test]

@@ -83,6 +83,13 @@ fn a_program_that_crashes_hangs_or_talks_nonsense_fails_the_run_clearly() {
     for (profile, each, complaint) in [
         (SMALL, "sys.exit(7)", "ended without a reply (exit status: 7)"),
         (SMALL, "time.sleep(600)", "gave no reply within 1s"),
+        // A grandchild left alive would hold the run's standard error open.
+        (SMALL, "__import__('os').system('sleep 600')", "gave no reply within 1s"),
+        (
+            SMALL,
+            "print((json.dumps({'scores': zeros}) + chr(10)) * 2, end='', flush=True)",
+            "trailing characters",
+        ),
         (SMALL, "print('hello', flush=True)", "replied \"hello\""),
         (SMALL, "say(scores=zeros + [0])", "scores for"),
         (SMALL, "say(scores=[2] * len(zeros))", "the score 2, which is not from 0 to 1"),

@@ -69,7 +69,11 @@ impl Slanderer {
         }
         let seal = std::array::from_fn(|_| std::array::from_fn(|_| cx.random.byte()));
         let warrant = Warrant { subject, until: cx.now + FORGED_TERM, seal };
-        let testimony = Message::Testimony { subject, evidence: fabricate(cx.random) };
+        let testimony = Message::Testimony {
+            subject,
+            evidence: fabricate(cx.random),
+            number: cx.random.below(1 << 16) as u16,
+        };
         (testimony, Message::Warrant { warrant, hops_left: 1 })
     }
 

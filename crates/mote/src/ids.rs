@@ -91,6 +91,8 @@ pub enum Message {
     Testimony {
         subject: Address,
         evidence: Evidence,
+        /// Counts the witness's findings, so that a letter sent again is not taken for another.
+        number: u16,
     },
     /// From the base to a patrol, which is to test the subject for an agent to judge.
     Brief(Brief),

@@ -20,6 +20,7 @@ pub(crate) struct Census {
     entries: Vec<Acquaintance>,
     /// From then on, those that it first hears are strangers.
     pub(crate) closed: bool,
+    frames: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +29,8 @@ pub(crate) struct Acquaintance {
     /// A running mean, in dB above the sensitivity.
     pub(crate) margin: f32,
     samples: u8,
+    /// The census's count of frames when it was last heard.
+    last_heard: u64,
     /// First heard after the census closed.
     pub(crate) stranger: bool,
     pub(crate) greeted: bool,
@@ -64,13 +67,19 @@ impl Census {
     pub(crate) fn hear(&mut self, address: Address, margin: i16) -> Option<&mut Acquaintance> {
         let index = match self.position(address) {
             Ok(index) => index,
-            Err(_) if self.entries.len() == CAPACITY => return None,
-            Err(index) => {
+            Err(mut index) => {
+                if self.entries.len() == CAPACITY {
+                    let passers_by = self.entries.iter().enumerate().filter(|(_, it)| !it.greeted);
+                    let (stalest, _) = passers_by.min_by_key(|(_, it)| it.last_heard)?;
+                    self.entries.remove(stalest);
+                    index -= usize::from(stalest < index);
+                }
                 let stranger = self.closed;
                 let entry = Acquaintance {
                     address,
                     margin: 0.0,
                     samples: 0,
+                    last_heard: 0,
                     stranger,
                     greeted: false,
                     is_client: false,
@@ -83,6 +92,8 @@ impl Census {
             }
         };
         let entry = &mut self.entries[index];
+        self.frames += 1;
+        entry.last_heard = self.frames;
         entry.samples = (entry.samples + 1).min(MEMORY);
         entry.margin += (f32::from(margin) - entry.margin) / f32::from(entry.samples);
         Some(entry)
@@ -142,5 +153,21 @@ impl Census {
 
     fn position(&self, address: Address) -> Result<usize, usize> {
         self.entries.binary_search_by_key(&address, |entry| entry.address)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_census_forgets_the_stalest_that_never_greeted() {
+        let mut census = Census::default();
+        for address in (0..=CAPACITY as u32).map(Address) {
+            census.hear(address, 5).unwrap();
+            census.greet(Address(0), true);
+        }
+        let is_known = [0, 1, 2, CAPACITY as u32].map(|it| census.get(Address(it)).is_some());
+        assert_eq!(is_known, [true, false, true, true]);
     }
 }

@@ -41,7 +41,10 @@ impl Inquiries {
             self.0.retain(|it| it.brief.subject != brief.subject);
             self.0.truncate(MOST - 1);
 
-            self.0.insert(0, Inquiry { brief, look: Look::Due, lapses: now + PATIENCE * pace });
+            self.0.insert(
+                0,
+                Inquiry { brief, look: Look::Due, lapses: now + PATIENCE * pace.pow(2) },
+            );
         }
     }
 
@@ -60,15 +63,25 @@ impl Inquiries {
                 clean: CLEAN_READINGS,
                 needs_rank: evidence().any(|it| matches!(it, Evidence::LowRank { .. })),
             };
-            witness.audit(now, system, &office.census, brief.subject, terms);
-            *look = Look::UnderWay;
+            // Whatever it has broadcast, the patrol will have heard too.
+            *look = match Witness::recall(now, system, &office.census, brief.subject) {
+                Some(evidence) => Look::Over(Seen::Fault(evidence)),
+                None => {
+                    witness.audit(now, system, &office.census, brief.subject, terms);
+                    Look::UnderWay
+                }
+            };
         }
     }
 
     pub(crate) fn note(&mut self, subject: Address, seen: Seen) {
         for inquiry in &mut self.0 {
             if inquiry.brief.subject == subject && inquiry.look == Look::UnderWay {
-                inquiry.look = Look::Over(seen);
+                // A neighbour cannot tell how loud the subject is afar.
+                let is_untested = |it: &Voice| matches!(it.evidence, Evidence::OneWay { .. });
+                let is_moot =
+                    seen == Seen::Innocence && inquiry.brief.voices.iter().any(is_untested);
+                inquiry.look = Look::Over(if is_moot { Seen::Nothing } else { seen });
             }
         }
     }

@@ -15,9 +15,12 @@ const SPREAD: Span = Span::secs(1);
 /// A broadcast has no ACK, so those near the subject send it again after about this long.
 const REPEAT: Span = Span::secs(5);
 
-/// When each entry of a mote's isolation table expires.
+/// When each entry of a mote's isolation table expires, and its wariness.
 #[derive(Debug, Default)]
-pub(crate) struct Terms(Vec<(Subject, Time)>);
+pub(crate) struct Terms {
+    entries: Vec<(Subject, Time)>,
+    wary_until: Option<Time>,
+}
 
 /// Stands in for a signature: attackers are not given the secret, and the frames are as long.
 pub(crate) fn seal(system: &System, subject: Address, until: Time) -> Warrant {
@@ -37,15 +40,15 @@ impl Office {
         hops_left: u8,
     ) {
         let Warrant { subject, until, .. } = warrant;
-        if until <= cx.now || self.terms.0.contains(&(Subject::Address(subject), until)) {
+        if until <= cx.now || self.terms.entries.contains(&(Subject::Address(subject), until)) {
             return;
         }
         cx.requests.push(Request::Compute { cycles: CYCLES_PER_SEAL });
         if warrant != seal(system, subject, until) {
             return;
         }
-        self.terms.0.retain(|(held, _)| *held != Subject::Address(subject));
-        self.terms.0.push((Subject::Address(subject), until));
+        self.terms.entries.retain(|(held, _)| *held != Subject::Address(subject));
+        self.terms.entries.push((Subject::Address(subject), until));
         self.isolation.outcast |= subject == self.address && system.settings.isolate;
         self.isolation.isolate(cx, subject);
         let known = self.census.get(subject);
@@ -92,22 +95,33 @@ impl Office {
         if is_whole {
             let subject = Subject::Link(self.address, other_end);
             self.isolation.cut_link(cx, other_end);
-            self.terms.0.push((subject, cx.now + system.settings.term));
+            self.terms.entries.push((subject, cx.now + system.settings.term));
             cx.note(IdsEvent::Ruling { subject, evidence: evidence.into() });
         }
         is_whole
     }
 
     /// Gives a fresh start to those whose term is over. Returns when the next is.
-    pub(crate) fn expire(&mut self, cx: &mut GuardContext) -> Time {
+    pub(crate) fn expire(&mut self, cx: &mut GuardContext, system: &System) -> Time {
         let now = cx.now;
-        for (subject, _) in self.terms.0.extract_if(.., |(_, until)| *until <= now) {
+        if self.terms.wary_until.take_if(|until| *until <= now).is_some() {
+            self.isolation.wary = false;
+        } else if self.isolation.wary {
+            self.terms.wary_until.get_or_insert(now + system.settings.term);
+        }
+        for (subject, _) in self.terms.entries.extract_if(.., |(_, until)| *until <= now) {
             let (Subject::Address(address) | Subject::Link(_, address)) = subject;
             self.isolation.lift(cx, subject);
             if let Some(known) = self.census.get_mut(address) {
                 known.dealings = Dealings::default();
             }
         }
-        self.terms.0.iter().map(|(_, until)| *until).min().unwrap_or(Time::NEVER)
+        self.terms
+            .entries
+            .iter()
+            .map(|(_, until)| *until)
+            .chain(self.terms.wary_until)
+            .min()
+            .unwrap_or(Time::NEVER)
     }
 }

@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::family;
+
 const LONGEST_REPLY: u64 = 1 << 20;
 const LONGEST_QUOTE: usize = 120;
 /// For a program to end by itself, once its input or output has closed.
@@ -26,6 +28,7 @@ impl Conversation {
     pub(super) fn open(words: &[String]) -> Result<Self, String> {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        family::found(&mut command);
         let mut child = command.spawn().map_err(|why| format!("cannot be started: {why}"))?;
         let pipes = child.stdin.take().zip(child.stdout.take());
         let (mut input, output) = pipes.expect("both are piped");
@@ -37,6 +40,9 @@ impl Conversation {
                 let outcome = input.write_all(&line).and_then(|()| {
                     output.by_ref().take(LONGEST_REPLY).read_until(b'\n', &mut reply)
                 });
+                // A second line would be taken for the next reply. Here it spoils this one.
+                reply.extend(output.buffer());
+                output.consume(output.buffer().len());
                 if answers.send(outcome.map(|_| reply)).is_err() {
                     break;
                 }
@@ -55,7 +61,7 @@ impl Conversation {
         // If the thread has gone, so has the other channel, which says so.
         let _ = self.requests.as_ref().map(|requests| requests.send(line));
         match self.replies.recv_timeout(patience) {
-            Ok(Ok(reply)) if reply.len() as u64 == LONGEST_REPLY => {
+            Ok(Ok(reply)) if reply.len() as u64 >= LONGEST_REPLY => {
                 Err(format!("wrote a line of more than {LONGEST_REPLY} bytes"))
             }
             Ok(Ok(reply)) if !reply.is_empty() => serde_json::from_slice(&reply).map_err(|why| {
@@ -90,7 +96,7 @@ impl Conversation {
             }
         }
         // It can only fail if the process has just ended.
-        let _ = self.child.kill().and_then(|()| self.child.wait());
+        let _ = family::kill(&mut self.child).and_then(|()| self.child.wait());
         None
     }
 }

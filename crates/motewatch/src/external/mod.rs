@@ -1,6 +1,7 @@
 //! `--detector-command`: any program as a detector, spoken to in JSON, a line each way.
 
 mod conversation;
+mod family;
 mod messages;
 
 use std::fs::File;

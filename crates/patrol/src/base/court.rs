@@ -49,7 +49,7 @@ impl Base {
         now: Time,
         system: &System,
         mail: &mut Mail,
-        witness: Address,
+        (witness, number): (Address, u16),
         (subject, evidence): (Address, Evidence),
     ) {
         if let Some(warrant) = self.court.warrant(now, subject) {
@@ -62,7 +62,7 @@ impl Base {
         // A faint or unlucky neighbour may have been missed while the network was set up.
         let is_explained = matches!(evidence, Evidence::Newcomer { .. })
             && self.own_evidence(system, witness, subject).is_none();
-        if is_admissible && !is_explained {
+        if is_admissible && !is_explained && self.court.docket.is_news(now, witness, number) {
             self.open(now, system, witness, subject, evidence);
         }
     }
@@ -81,13 +81,18 @@ impl Base {
         {
             return;
         }
+        case.has_had_look = true;
         self.court.schedule(subject, now);
         match opinion.seen {
             Seen::Fault(evidence) if !evidence.is_the_bases() => {
                 self.court.docket.enter(now, self.map[patrol].address, subject, evidence);
             }
             Seen::Innocence => {
-                for (slanderer, cleared) in self.court.docket.clear(subject) {
+                let map = &self.map;
+                let links = map.place_of(subject).map_or(&[][..], |place| &map[place].links);
+                let is_neighbour =
+                    |witness| links.iter().any(|link| map[link.0].address == witness);
+                for (slanderer, cleared) in self.court.docket.clear(subject, patrol, is_neighbour) {
                     self.open(now, system, system.base, slanderer, Evidence::Slander { cleared });
                 }
             }
@@ -134,6 +139,7 @@ impl Base {
         subject: Address,
         evidence: Evidence,
     ) {
+        self.court.docket.slowness = system.pace.pow(2);
         self.court.docket.enter(now, witness, subject, evidence).looks_left = LOOKS;
         self.court.schedule(subject, now + GATHERING * system.pace);
     }
@@ -162,7 +168,10 @@ impl Base {
                     let caution = Message::Caution(subject, it.voice.evidence);
                     office.mail.insist(cx.now, To::Mote(it.witness), caution, TRIES);
                 }
-                self.court.docket.cases.remove(&subject);
+                // What is said of its conduct still stands.
+                let case = self.court.docket.cases.entry(subject).or_default();
+                case.statements.retain(|it| !it.voice.evidence.is_of_a_link());
+                return false;
             }
         }
         true
@@ -171,7 +180,7 @@ impl Base {
     /// Sends the case to a patrol, unless one has it, or lets it rest until more is said.
     fn call_second_look(&mut self, now: Time, system: &System, mail: &mut Mail, subject: Address) {
         let Some(case) = self.court.docket.cases.get_mut(&subject) else { return };
-        case.hearing = case.hearing.filter(|it| now < it.until);
+        case.has_had_look |= case.hearing.take_if(|it| now >= it.until).is_some();
         case.due = case.hearing.map(|it| it.until);
         if case.hearing.is_some() || case.looks_left == 0 || !system.uses(Part::SecondLooks) {
             return;

@@ -13,7 +13,7 @@ const MEMORY: Span = Span::minutes(10);
 const REPUTATION: Span = Span::minutes(30);
 /// A true accusation has been borne out by then, as a rule.
 const BENEFIT_OF_DOUBT: Span = Span::secs(45);
-/// A letter that is sent again for a lost receipt is no new finding.
+/// An honest witness cannot find the same again any sooner.
 const LEAST_REPEAT: Span = Span::secs(18);
 
 /// The accusations, of different motes, that must be disproved to make a slanderer.
@@ -27,6 +27,10 @@ pub(super) struct Docket {
     pub(super) cases: BTreeMap<Address, Case>,
     /// By witness: its accusations that have led to no conviction.
     records: BTreeMap<Address, Vec<Accusation>>,
+    /// The testimonies that may yet come again, by witness and number, and when each first came.
+    received: BTreeMap<(Address, u16), Time>,
+    /// How much longer than usual everything takes, among sleeping radios.
+    pub(super) slowness: u64,
 }
 
 #[derive(Debug, Default)]
@@ -39,6 +43,8 @@ pub(super) struct Case {
     pub(super) looks_left: u8,
     /// The patrols that have had it, the latest last.
     pub(super) tried: Vec<Place>,
+    /// One of them has had its time, and has not cleared the subject.
+    pub(super) has_had_look: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,10 +65,18 @@ pub(super) struct Hearing {
 struct Accusation {
     subject: Address,
     at: Time,
-    is_disproved: bool,
+    disproved_by: Option<Place>,
 }
 
 impl Docket {
+    pub(super) fn is_news(&mut self, now: Time, witness: Address, number: u16) -> bool {
+        self.received.insert((witness, number), now).is_none()
+    }
+
+    fn memory(&self) -> Span {
+        MEMORY * self.slowness.max(1)
+    }
+
     pub(super) fn enter(
         &mut self,
         now: Time,
@@ -74,11 +88,12 @@ impl Docket {
             let record = self.records.entry(witness).or_default();
             record.retain(|it| now < it.at + REPUTATION);
             if record.iter().all(|it| it.subject != subject) {
-                record.push(Accusation { subject, at: now, is_disproved: false });
+                record.push(Accusation { subject, at: now, disproved_by: None });
             }
         }
+        let memory = self.memory();
         let case = self.cases.entry(subject).or_default();
-        case.statements.retain(|it| now < it.at + MEMORY);
+        case.statements.retain(|it| now < it.at + memory);
         let is_same = |it: &&mut Statement| {
             it.witness == witness && it.voice.evidence.is_of_a_link() == evidence.is_of_a_link()
         };
@@ -102,8 +117,10 @@ impl Docket {
         let record = self.records.get(&witness).into_iter().flatten();
         let others = record.filter(|it| it.subject != subject && now < it.at + REPUTATION);
         let marks = others.map(|it| match it {
-            Accusation { is_disproved: true, .. } => 2,
-            Accusation { at, .. } => u32::from(now >= *at + BENEFIT_OF_DOUBT),
+            Accusation { disproved_by: Some(_), .. } => 2,
+            Accusation { at, .. } => {
+                u32::from(now >= *at + BENEFIT_OF_DOUBT * self.slowness.max(1))
+            }
         });
         marks.sum::<u32>() >= 2
     }
@@ -111,11 +128,20 @@ impl Docket {
     /// The statements on `subject` that count, one to a witness, the most insistent first. What a
     /// witness says of a link can harm only its own links, so it always counts.
     pub(super) fn credible(&self, now: Time, subject: Address) -> Vec<Statement> {
-        let statements = self.cases.get(&subject).into_iter().flat_map(|it| &it.statements);
+        let Some(case) = self.cases.get(&subject) else { return Vec::new() };
         let counts = |it: &Statement| {
             it.voice.evidence.is_of_a_link() || !self.is_discredited(now, it.witness, subject)
         };
-        let mut credible: Vec<_> = statements.copied().filter(counts).collect();
+        let mut credible: Vec<_> = case.statements.iter().copied().filter(counts).collect();
+        // Insistence is for a witness that no patrol can check.
+        for Statement { witness, voice, .. } in &mut credible {
+            let mut record = self.records.get(witness).into_iter().flatten();
+            if record.any(|it| it.subject == subject && it.disproved_by.is_some())
+                || !(case.tried.is_empty() || case.has_had_look)
+            {
+                voice.times = 1;
+            }
+        }
         credible.sort_by_key(|it| (it.witness, it.voice.evidence.is_of_a_link()));
         credible.dedup_by_key(|it| it.witness);
         credible.sort_by_key(|it| std::cmp::Reverse((it.voice.times, it.at)));
@@ -123,15 +149,29 @@ impl Docket {
         credible
     }
 
-    /// A patrol has found `subject` innocent. Returns the witnesses that this makes slanderers.
-    pub(super) fn clear(&mut self, subject: Address) -> Vec<(Address, u8)> {
+    /// `patrol` has found `subject` innocent, which disproves the witnesses that are its neighbours.
+    /// Others may have met an impostor. Returns those that this makes slanderers.
+    pub(super) fn clear(
+        &mut self,
+        subject: Address,
+        patrol: Place,
+        is_neighbour: impl Fn(Address) -> bool,
+    ) -> Vec<(Address, u8)> {
         let Some(case) = self.cases.get_mut(&subject) else { return Vec::new() };
         let mut slanderers = Vec::new();
-        for Statement { witness, .. } in case.statements.drain(..) {
+        case.has_had_look = false;
+        for Statement { witness, .. } in
+            case.statements.drain(..).filter(|it| is_neighbour(it.witness))
+        {
             let Some(record) = self.records.get_mut(&witness) else { continue };
-            record.iter_mut().for_each(|it| it.is_disproved |= it.subject == subject);
-            let disproved = record.iter().filter(|it| it.is_disproved).count() as u8;
-            slanderers.extend((disproved >= SLANDERS).then_some((witness, disproved)));
+            for accusation in record.iter_mut().filter(|it| it.subject == subject) {
+                accusation.disproved_by = Some(patrol);
+            }
+            let patrols: Vec<_> = record.iter().filter_map(|it| it.disproved_by).collect();
+            // One patrol may be lying itself.
+            if patrols.len() >= SLANDERS.into() && patrols.iter().any(|&it| it != patrol) {
+                slanderers.push((witness, u8::try_from(patrols.len()).unwrap_or(u8::MAX)));
+            }
         }
         slanderers
     }
@@ -148,8 +188,10 @@ impl Docket {
 
     /// Drops the cases that have long been at rest.
     pub(super) fn tidy(&mut self, now: Time) {
+        let memory = self.memory();
+        self.received.retain(|_, at| now < *at + memory);
         self.cases.retain(|_, case| {
-            case.due.is_some() || case.statements.iter().any(|it| now < it.at + MEMORY)
+            case.due.is_some() || case.statements.iter().any(|it| now < it.at + memory)
         });
         self.records.retain(|_, record| record.iter().any(|it| now < it.at + REPUTATION));
     }
@@ -159,38 +201,64 @@ impl Docket {
 mod tests {
     use super::*;
 
-    const LIAR: Address = Address(1);
+    const WITNESS: Address = Address(1);
+    const SUBJECT: Address = Address(10);
 
     fn second(count: u64) -> Time {
         Time::after(Span::secs(count))
     }
 
-    #[test]
-    fn a_witness_loses_its_voice_to_one_disproof_and_is_a_slanderer_after_three() {
-        let mut docket = Docket::default();
-        for (victim, voices, slanderers) in [(10, 1, 0), (11, 0, 0), (12, 0, 1)] {
-            docket.enter(second(60), LIAR, Address(victim), Evidence::FalseRoot);
-            assert_eq!(docket.credible(second(60), Address(victim)).len(), voices);
-            assert_eq!(docket.clear(Address(victim)).len(), slanderers);
-        }
+    /// The slanderers after each of three accusations that these patrols clear.
+    fn slanderers(patrols: [Place; 3], is_neighbour: bool) -> [usize; 3] {
+        let (mut docket, mut victim) = (Docket::default(), SUBJECT);
+        patrols.map(|patrol| {
+            victim.0 += 1;
+            docket.enter(second(60), WITNESS, victim, Evidence::FalseRoot);
+            docket.clear(victim, patrol, |_| is_neighbour).len()
+        })
     }
 
     #[test]
-    fn a_conviction_restores_those_who_were_right() {
-        let (mut docket, witness) = (Docket::default(), Address(2));
-        docket.enter(second(0), witness, Address(10), Evidence::FalseRoot);
-        docket.clear(Address(10));
-        assert!(docket.is_discredited(second(1), witness, Address(11)));
-        docket.convict(Address(10));
-        assert!(!docket.is_discredited(second(1), witness, Address(11)));
+    fn a_slanderer_has_had_three_neighbours_cleared_and_not_all_by_one_patrol() {
+        assert_eq!(slanderers([1, 1, 2], true), [0, 0, 1]);
+        assert_eq!([slanderers([1, 1, 1], true), slanderers([1, 2, 3], false)], [[0; 3]; 2]);
     }
 
     #[test]
-    fn a_letter_that_arrives_twice_is_one_finding() {
+    fn one_disproof_costs_a_witness_its_voice_until_it_proves_right() {
         let mut docket = Docket::default();
-        for at in [0, 10, 30] {
-            docket.enter(second(at), LIAR, Address(10), Evidence::FalseRoot);
-        }
-        assert_eq!(docket.credible(second(30), Address(10))[0].voice.times, 2);
+        docket.enter(second(0), WITNESS, SUBJECT, Evidence::FalseRoot);
+        docket.clear(SUBJECT, 1, |_| true);
+        assert!(docket.is_discredited(second(1), WITNESS, Address(11)));
+        docket.convict(SUBJECT);
+        assert!(!docket.is_discredited(second(1), WITNESS, Address(11)));
+    }
+
+    #[test]
+    fn a_letter_that_arrives_again_is_no_news() {
+        let mut docket = Docket::default();
+        let news = [7, 7, 8, 7].map(|number| docket.is_news(second(30), WITNESS, number));
+        assert_eq!(news, [true, false, true, false]);
+    }
+
+    #[test]
+    fn insistence_counts_only_once_a_look_has_failed_to_clear_the_subject() {
+        let mut docket = Docket::default();
+        let insist = |docket: &mut Docket, from: u64| {
+            for at in [from, from + 20, from + 40] {
+                docket.enter(second(at), WITNESS, SUBJECT, Evidence::FalseRoot).tried = vec![1];
+            }
+        };
+        let times = |docket: &Docket| docket.credible(second(200), SUBJECT)[0].voice.times;
+        let look =
+            |docket: &mut Docket| docket.cases.get_mut(&SUBJECT).unwrap().has_had_look = true;
+        insist(&mut docket, 0);
+        assert_eq!(times(&docket), 1);
+        look(&mut docket);
+        assert_eq!(times(&docket), 3);
+        docket.clear(SUBJECT, 1, |_| true);
+        insist(&mut docket, 100);
+        look(&mut docket);
+        assert_eq!(times(&docket), 1);
     }
 }

@@ -101,8 +101,14 @@ impl Base {
                     Message::Answer(self.standings(asker, &addresses, system.is_mobile)),
                 );
             }
-            (Message::Testimony { subject, evidence }, Some(_)) => {
-                self.take_testimony(now, system, &mut office.mail, sender, (subject, evidence));
+            (Message::Testimony { subject, evidence, number }, Some(_)) => {
+                self.take_testimony(
+                    now,
+                    system,
+                    &mut office.mail,
+                    (sender, number),
+                    (subject, evidence),
+                );
             }
             (Message::Opinion(opinion), Some(patrol)) => {
                 self.take_opinion(cx, system, office, patrol, opinion);

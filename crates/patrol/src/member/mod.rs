@@ -117,7 +117,7 @@ impl Member {
         if let Some(post) = post.as_mut().filter(|_| office.isolation.outcast) {
             post.set_duty(cx, system, office, false);
         }
-        due.min(office.expire(cx))
+        due.min(office.expire(cx, system))
     }
 
     fn repeat_bulletins(&mut self, cx: &mut GuardContext) -> Time {

@@ -10,8 +10,8 @@ use motewatch_base::{Address, Span, Time};
 
 /// Longer than an honest relay holds a reading, resends included, among radios that never sleep.
 pub(crate) const PATIENCE: Span = Span::secs(4);
-/// After a silence this long the sequence number may have gone all the way round.
-const LONGEST_SILENCE: Span = Span::secs(60);
+/// After a silence this much longer the sequence number may have gone all the way round.
+const LONGEST_SILENCE: Span = Span::secs(56);
 const MEMORY: usize = 16;
 
 /// A reading's origin and number.
@@ -78,7 +78,7 @@ impl Watchdog {
             self.pending.front().filter(|(since, _)| *since + patience <= at)
         {
             self.pending.pop_front();
-            if at < accepted + LONGEST_SILENCE {
+            if at < accepted + patience + LONGEST_SILENCE {
                 self.settle(true);
             }
         }

@@ -1,6 +1,6 @@
 //! A thorough test of one neighbour: the mote listens without pause, and hands it baits.
 //!
-//! A bait is a reading like any other, so an attacker cannot spare it. Hails show that no tunnel
+//! A bait passes for a reading of the mote's own. Hails show that no tunnel
 //! lies between the two, and make a relay that sends nothing else reveal its sequence number. A
 //! prompt answer also shows that no bait is still in its queue.
 

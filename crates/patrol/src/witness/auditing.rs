@@ -2,7 +2,7 @@
 
 use motewatch_base::{Address, Content, Span, Time};
 use motewatch_mote::ids::Seen;
-use motewatch_mote::{GuardContext, Request};
+use motewatch_mote::{Evidence, GuardContext, Request};
 
 use super::audit::{Audit, Means, Terms};
 use super::{Dealings, WELL_HEARD, Witness, first_hop};
@@ -15,6 +15,7 @@ use crate::system::System;
 const AUDIT_GAP: Span = Span::secs(20);
 /// A greyhole that drops three in ten passes one such audit in seventeen.
 const CLEAN_READINGS: u8 = 8;
+const RECALL: Span = Span::minutes(5);
 const MOST_AUDITS: usize = 4;
 
 impl Witness {
@@ -31,6 +32,17 @@ impl Witness {
             let terms = Terms { destination, clean: CLEAN_READINGS, needs_rank: false };
             self.audit(now, system, census, subject, terms);
         }
+    }
+
+    /// What has lately been wrong with the hellos of `subject`, if anything.
+    pub(crate) fn recall(
+        now: Time,
+        system: &System,
+        census: &Census,
+        subject: Address,
+    ) -> Option<Evidence> {
+        let (at, evidence) = census.get(subject)?.dealings.hello_fault?;
+        (now < at + RECALL * system.pace).then_some(evidence)
     }
 
     /// Starts an audit, whose end will be among the [`Self::findings`].

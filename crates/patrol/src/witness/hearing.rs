@@ -133,6 +133,7 @@ impl Witness {
             self.touts.extend(is_tout.then_some(sender.address));
             return is_tout;
         };
+        sender.dealings.hello_fault = Some((at, evidence));
         self.testimony.note(at, sender, evidence)
     }
 

@@ -75,6 +75,8 @@ pub(crate) struct Dealings {
     claims: RankClaims,
     hellos: HelloRate,
     touting: Touting,
+    /// What was last wrong with its hellos, and when.
+    hello_fault: Option<(Time, Evidence)>,
     sequence: Option<u8>,
     /// The last that it claimed in any frame, and in a DIO.
     rank: Option<Rank>,

@@ -25,6 +25,7 @@ pub(super) struct Testimony {
     /// One tunnel makes many false links, and one of them is enough.
     detour_at: Time,
     was_wary: bool,
+    given: u16,
 }
 
 impl Testimony {
@@ -75,7 +76,9 @@ impl Testimony {
                 );
                 let spread = if is_common { CROWD_SPREAD } else { CROWD_SPREAD / 16 };
                 let at = cx.now + office.mail.random.within(spread * system.pace);
-                office.mail.insist(at, To::BASE, Message::Testimony { subject, evidence }, TRIES);
+                self.given = self.given.wrapping_add(1);
+                let testimony = Message::Testimony { subject, evidence, number: self.given };
+                office.mail.insist(at, To::BASE, testimony, TRIES);
             }
         }
     }
