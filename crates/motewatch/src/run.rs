@@ -30,6 +30,11 @@ pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
     overrides.extend(options.overrides.set.iter().cloned());
     overrides.extend(options.seed.map(|seed| format!("seed={seed}")));
     let Scenario { plan, files, .. } = program.load(&options.scenario, &overrides)?;
+    if options.dataset.is_some() && plan.ids.listen.is_some_and(|share| share.get() < 0.01) {
+        eprintln!(
+            "warning: the monitors seldom listen, so the data set will show little: set ids.listen=1"
+        );
+    }
     let metrics = Metrics::new(plan.duration, options.pace);
     let live = Live::new(&options.pages, options.listen.is_some());
     let routes = || metrics.routes().merge(live.routes());
