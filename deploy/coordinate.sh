@@ -5,6 +5,8 @@ set -eu
 if [ ! -w results ]; then
     owner=$(stat --format 'MOTEWATCH_UID=%u MOTEWATCH_GID=%g' results)
     echo "error: user $(id -u) cannot write to the results folder; to run as its owner, set $owner" >&2
+    [ "$(stat --format %u results)" != 0 ] ||
+        echo "Docker makes a missing folder as root's: it is better to make it yourself, or chown it" >&2
     exit 2
 fi
 

@@ -81,3 +81,13 @@ fn nodes_csv_starts_with_the_fixed_columns() {
             .starts_with("id,x,y,role,attack,generated,delivered,spent_j,died_s,accused_s,")
     );
 }
+
+#[test]
+fn a_run_outlives_the_reader_of_its_messages() {
+    let lab = Lab::line(3, "duration = '3m'");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = lab.command("run scenario.toml --out out --listen 127.0.0.1:0");
+    assert!(command.stderr(writer).output().unwrap().status.success());
+    assert!(lab.path("out/report.html").exists());
+}

@@ -1,7 +1,8 @@
 //! Users' own detectors and attacks: as programs, and through the library.
 
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use crate::exactness::assert_same;
 use crate::support::{Lab, Reply, Run, number};
@@ -107,6 +108,21 @@ fn a_program_that_crashes_hangs_or_talks_nonsense_fails_the_run_clearly() {
             assert!(error.contains("the detector failed") && error.contains(complaint), "{error}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_busy_program_does_not_outlive_a_run_that_is_killed() {
+    let lab = lab_with(SMALL, "print('busy', file=sys.stderr, flush=True); time.sleep(600)");
+    let mut command = lab.command("run scenario.toml --detector-timeout 1h");
+    command.args(["--detector-command", "python3 'my detector.py'"]).stderr(Stdio::piped());
+    let mut run = command.spawn().unwrap();
+    let mut lines = BufReader::new(run.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.any(|line| line == "busy"));
+    run.kill().unwrap();
+    // The program shares this pipe, so it closes only when that has ended too.
+    assert_eq!(lines.count(), 0);
+    assert!(!run.wait().unwrap().success());
 }
 
 #[test]

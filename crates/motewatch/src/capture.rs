@@ -24,6 +24,7 @@ impl CaptureFile {
         if let Ok(capture) = &mut self.0
             && let Err(error) = capture.absorb(batches)
         {
+            eprintln!("warning: the capture is lost, and the run goes on without it: {error}");
             self.0 = Err(error);
         }
     }

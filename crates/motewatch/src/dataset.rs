@@ -44,6 +44,7 @@ impl DatasetFile {
 
     pub(crate) fn absorb(&mut self, examples: &[Example]) {
         if let Some(Err(error)) = self.rows.as_mut().ok().map(|rows| rows.absorb(examples)) {
+            eprintln!("warning: the data set is lost, and the run goes on without it: {error}");
             self.rows = Err(error);
         }
     }
@@ -61,10 +62,16 @@ impl DatasetFile {
             );
         }
         let Summary { seed, nodes, simulated_s, digest, .. } = summary;
+        let ending = if summary.complete {
+            format!(
+                "The run's digest is `{digest}`, and `motewatch run scenario.toml --dataset` repeats it."
+            )
+        } else {
+            "**The run was cut short**, so this is only a part of its rows. The last may be later than that.".into()
+        };
         let provenance = format!(
             "`{name}` was simulated by Motewatch {}: {nodes} motes for {simulated_s} s, with seed \
-             {seed}.\nThe run's digest is `{digest}`, and `motewatch run scenario.toml --dataset` \
-             repeats it.\n\n{}",
+             {seed}.\n{ending}\n\n{}",
             env!("CARGO_PKG_VERSION"),
             self.observers
         );

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use motewatch_engine::WorkerReport;
 use motewatch_record::{ONTOLOGY, write_nodes, write_ontology, write_verdicts};
 use motewatch_view::REPORT;
@@ -52,9 +52,9 @@ impl<'a> Keeper<'a> {
 
     /// An earlier run's summary is removed before the tables are written, and this one's comes after
     /// them, so a failure leaves none that vouches for another run's tables.
-    pub(crate) fn write(&mut self, standing: &Standing, error: Option<String>) -> Result<()> {
+    pub(crate) fn write(&mut self, standing: &Standing, error: Option<&Error>) -> Result<()> {
         let (folder, results) = (self.folder, &standing.results);
-        folder.write_json("run.json", &self.circumstances(standing, error))?;
+        self.write_circumstances(standing, error)?;
         if let Some(inputs) = &self.inputs {
             [SUMMARY, CAPTURE, REPORT]
                 .iter()
@@ -73,6 +73,20 @@ impl<'a> Keeper<'a> {
         folder.write("verdicts.csv", |out| write_verdicts(&results.verdicts, out))?;
         folder.write("curves.csv", |out| results.curves.write(out))?;
         folder.write_json(SUMMARY, &results.summary)
+    }
+
+    /// Whether no earlier run's summary is left to vouch for this one's files.
+    pub(crate) const fn has_cleared_folder(&self) -> bool {
+        self.inputs.is_none()
+    }
+
+    pub(crate) fn write_circumstances(
+        &self,
+        standing: &Standing,
+        error: Option<&Error>,
+    ) -> Result<()> {
+        let error = error.map(|error| format!("{error:#}"));
+        self.folder.write_json("run.json", &self.circumstances(standing, error))
     }
 
     /// `run.json`: what may differ between two runs of one scenario and seed.

@@ -12,6 +12,13 @@
 //! }
 //! ```
 
+/// In the place of the standard one, which panics once a log's reader has gone.
+macro_rules! eprintln {
+    ($($words:tt)*) => {{
+        let _ = std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("{}\n", format_args!($($words)*)));
+    }};
+}
+
 mod address;
 mod assembly;
 mod built_in;

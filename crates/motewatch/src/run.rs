@@ -88,14 +88,21 @@ pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
     let summary = &standing.results.summary;
 
     let keep = || {
-        keeper.write(&standing, outcome.as_ref().err().map(|error| format!("{error:#}")))?;
+        let tabled = keeper.write(&standing, outcome.as_ref().err());
+        if !keeper.has_cleared_folder() {
+            return tabled;
+        }
         // No one's failure may cost the others.
         let reported = film.publish(&folder);
         let captured = capture.map(|capture| capture.publish(&folder)).transpose();
-        dataset.map(|dataset| dataset.publish(&folder, summary)).transpose()?;
-        captured.and(reported)
+        let rows = dataset.map(|dataset| dataset.publish(&folder, summary)).transpose();
+        tabled.and(rows).and(captured).and(reported)
     };
     let (kept, path) = (keep(), folder.path().display());
+    if let (Ok(()), Err(error)) = (&outcome, &kept) {
+        // With a full disk this may fail too, and the error is about to be shown anyway.
+        let _ = keeper.write_circumstances(&standing, Some(error));
+    }
     if let Err(error) = outcome {
         match kept {
             Ok(()) => eprintln!(

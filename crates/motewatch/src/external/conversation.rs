@@ -8,12 +8,15 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::family;
+use super::family::Family;
+use crate::signals;
 
 const LONGEST_REPLY: u64 = 1 << 20;
 const LONGEST_QUOTE: usize = 120;
 /// For a program to end by itself, once its input or output has closed.
 const GRACE: Duration = Duration::from_secs(1);
+/// How often it looks for a signal, while it waits.
+const GLANCE: Duration = Duration::from_millis(100);
 
 /// Errors read as what the program did: "`name` {error}".
 #[derive(Debug)]
@@ -22,14 +25,16 @@ pub(super) struct Conversation {
     /// A thread does the reading and writing, as either can block for ever.
     requests: Option<Sender<Vec<u8>>>,
     replies: Receiver<io::Result<Vec<u8>>>,
+    _family: Family,
 }
 
 impl Conversation {
     pub(super) fn open(words: &[String]) -> Result<Self, String> {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped());
-        family::found(&mut command);
-        let mut child = command.spawn().map_err(|why| format!("cannot be started: {why}"))?;
+        let cannot_start = |why| format!("cannot be started: {why}");
+        let _family = Family::found(&mut command).map_err(cannot_start)?;
+        let mut child = command.spawn().map_err(cannot_start)?;
         let pipes = child.stdin.take().zip(child.stdout.take());
         let (mut input, output) = pipes.expect("both are piped");
         let ((requests, lines), (answers, replies)) = (channel::<Vec<u8>>(), channel());
@@ -48,7 +53,7 @@ impl Conversation {
                 }
             }
         });
-        Ok(Self { child, requests: Some(requests), replies })
+        Ok(Self { child, requests: Some(requests), replies, _family })
     }
 
     pub(super) fn ask<Reply: DeserializeOwned>(
@@ -60,7 +65,18 @@ impl Conversation {
         line.push(b'\n');
         // If the thread has gone, so has the other channel, which says so.
         let _ = self.requests.as_ref().map(|requests| requests.send(line));
-        match self.replies.recv_timeout(patience) {
+        let asked = Instant::now();
+        let reply = loop {
+            match (self.replies.recv_timeout(GLANCE.min(patience)), signals::received()) {
+                (Err(RecvTimeoutError::Timeout), Some(signal)) => {
+                    self.stop(Duration::ZERO);
+                    return Err(format!("was still at work when {signal} stopped the run"));
+                }
+                (Err(RecvTimeoutError::Timeout), None) if asked.elapsed() < patience => {}
+                (reply, _) => break reply,
+            }
+        };
+        match reply {
             Ok(Ok(reply)) if reply.len() as u64 >= LONGEST_REPLY => {
                 Err(format!("wrote a line of more than {LONGEST_REPLY} bytes"))
             }
@@ -96,7 +112,7 @@ impl Conversation {
             }
         }
         // It can only fail if the process has just ended.
-        let _ = family::kill(&mut self.child).and_then(|()| self.child.wait());
+        let _ = self.child.kill().and_then(|()| self.child.wait());
         None
     }
 }

@@ -66,7 +66,7 @@ function tiles(run, view) {
     it.attackers > 0 && run.hasIds && tile("How fast", duration(it.delay), "",
       Number.isFinite(it.delay) ? `Median, from the first hostile act. Slowest: ${duration(it.slowest)}.` : it.caught ? "See each kind, below." : "Nobody has been caught."),
     run.hasIds && tile("Wrongly accused", count(it.accused), ` of ${count(detection.honest)}`,
-      accused.length ? [accused.length > 1 ? "Motes " : "Mote ", someOf(accused, 4, ([mote, verdict]) => moteLink(run, view, mote, verdict.at_s)), ". "] : "No verdict was wrong. ",
+      accused.length ? [accused.length > 1 ? "Motes " : "Mote ", someOf(accused, 4, ([mote, verdict]) => moteLink(run, view, mote, verdict.at_s)), ". "] : it.accused === 0 && "No verdict was wrong. ",
       detection.collateral > 0 && `${count(detection.collateral)} cut off by a stolen address.`),
     tile("Delivered", percent(it.delivery), "",
       `Of ${counted(traffic.generated, "reading")}. `, it.attackers > 0 && `Attackers destroyed ${it.destroyed ? count(it.destroyed) : "none"}.`),
