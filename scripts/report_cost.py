@@ -32,7 +32,7 @@ CASES = {
         f"field.nodes=100000 duration=5m attack.0.start=2m attack.0.count=300 {NO_IDS}",
     ),
 }
-HEADER = ["Motes", "CPU added", "MiB added", "Size, MB", "Opens, s", "Step, ms", "Its CPU, ms"]
+HEADER = ["Motes", "CPU added", "Size, MB", "Opens, s", "Step, ms", "Its CPU, ms"]
 
 # Both end when a frame that has the change in it is done.
 AWAIT_MAP = """
@@ -111,9 +111,8 @@ def main() -> bool:
                 for _ in range(args.repeats)
             ]
             added = median(full.cpu_s / bare.cpu_s - 1 for bare, full in pairs)
-            added_mib = median(full.peak_mib - bare.peak_mib for bare, full in pairs)
             sizes.append((out / "report.html").stat().st_size / 1e6)
-            costs = [f"{added:.1%}", f"{added_mib:.1f}", f"{sizes[-1]:.1f}"]
+            costs = [f"{added:.1%}", f"{sizes[-1]:.1f}"]
             rows.append([name, *costs, *read(browser, out / "report.html")])
     print(markdown(HEADER, rows))
     return bool(max(sizes) < LARGEST_MB)
