@@ -26,7 +26,7 @@ services:
     pull_policy: build
     entrypoint: [coordinate.sh]
     command: >-
-      "${MOTEWATCH_SCENARIO:-demo}" --workers ${MOTEWATCH_WORKERS:-2} --pace ${MOTEWATCH_PACE:-5}
+      "${MOTEWATCH_SCENARIO:-demo}" --workers ${MOTEWATCH_WORKERS:-2} --pace ${MOTEWATCH_PACE:-3}
       ${MOTEWATCH_OPTIONS:-}
     ports: ["127.0.0.1:${MOTEWATCH_PORT:-9464}:9464"]
     volumes:

@@ -3,7 +3,7 @@
 use std::fs;
 use std::net::UdpSocket;
 
-use crate::service::{Process, WATCHED, assert_exact, await_interim_results};
+use crate::service::{Process, WATCHED, assert_exact, await_interim_results, read_json};
 use crate::support::Lab;
 
 const ENDLESS: &str = "--set duration=9h --pace 100";
@@ -64,6 +64,23 @@ fn workers_that_start_first_wait_and_are_sent_the_layout() {
     }
     assert!(!run.log().contains(key));
     assert_exact(&lab, "joint");
+}
+
+#[test]
+fn a_worker_is_sent_the_model() {
+    let lab = Lab::new(WATCHED);
+    lab.run("--dataset --set ids.isolate=false");
+    assert_eq!(lab.call("train fuzzy out/dataset.csv --out mine.model").status, Some(0));
+    let built_in = lab.run("--set ids.detector=gbf").summary;
+    lab.write(
+        "scenario.toml",
+        &format!("{WATCHED}ids = {{ detector = 'gbf', model = 'mine.model' }}"),
+    );
+    let (mut run, address) = coordinator(&lab, "");
+    worker(&lab, &address).ends(0, "The run is complete");
+    run.ends(0, "");
+    assert_exact(&lab, "joint");
+    assert_ne!(read_json(&lab, "joint/summary.json")["digest"], built_in["digest"]);
 }
 
 #[test]

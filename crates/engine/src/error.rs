@@ -16,6 +16,8 @@ pub enum Error {
     Worker { worker: String, cause: String },
     #[error("lost the link to {peer}: {cause}")]
     Link { peer: String, cause: motewatch_transport::Error },
+    #[error("{worker} {loss}")]
+    WorkersLink { worker: String, loss: String },
     #[error("the coordinator has dismissed this worker: {0}")]
     Dismissed(String),
     #[error("only {joined} of {wanted} workers joined within {waited:?}")]

@@ -93,6 +93,8 @@ pub(crate) enum Progress {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Failure {
     Panic(ActorPanic),
+    /// It has lost another worker, and may itself be sound.
+    Link(String),
     Other(String),
 }
 
@@ -100,6 +102,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
             Error::Panic(panic) => Self::Panic(panic),
+            Error::Link { .. } => Self::Link(error.to_string()),
             error => Self::Other(error.to_string()),
         }
     }

@@ -66,7 +66,7 @@ fn a_cut_between_workers_alone_ends_all_three() {
     let (project, coordinator, workers) = under_way(Site::new("split", WATCHED, &ENDLESS));
     in_time(|| {
         drop_packets(&workers[0], "udp sport != 7700");
-        coordinator.ends(1, "failed: lost the link to worker");
+        coordinator.ends(1, "lost the link to worker");
         workers.iter().for_each(|worker| worker.ends(1, "nothing heard from the peer"));
     });
     assert_true_so_far(&project.0.lab, RESULTS);

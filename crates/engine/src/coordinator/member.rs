@@ -25,6 +25,7 @@ impl Member {
         match self.link.receive().await.map_err(|error| self.lost(error))? {
             Ok(progress) => Ok(progress),
             Err(Failure::Panic(panic)) => Err(panic.into()),
+            Err(Failure::Link(loss)) => Err(Error::WorkersLink { worker: self.name(), loss }),
             Err(Failure::Other(cause)) => Err(Error::Worker { worker: self.name(), cause }),
         }
     }
