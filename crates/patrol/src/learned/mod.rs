@@ -65,7 +65,7 @@ pub(crate) fn pca(model: Option<&str>) -> Built {
 
 pub(crate) fn neutrosophic(model: Option<&str>) -> Built {
     let rules = load(model.unwrap_or(built_in!("neutrosophic")), Learner::Rules)?;
-    Ok(Arc::new(Learned { knowledge: Knowledge::alone(rules, 0.85), library: None }))
+    Ok(Arc::new(Learned { knowledge: Knowledge::alone(rules, 0.9), library: None }))
 }
 
 fn patrol_system(model: Option<&str>, has_ontology: bool) -> Built {
