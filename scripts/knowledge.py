@@ -69,7 +69,8 @@ class Lesson:
     training: str
     features: str
     draws: dict[str, Draw]
-    on_flows: bool = False
+    # The kinds of network that it learns from.
+    networks: tuple[str, ...] = ("collection",)
     # Rows of every other label are taught as normal.
     only: str | None = None
 
@@ -119,7 +120,7 @@ def lessons() -> list[Lesson]:
 
     def of_tunnels(name: str, training: str, features: str) -> Lesson:
         rows = {"normal": Draw(24_000, by_rarity), "wormhole": Draw(4_000, by_rarity)}
-        return Lesson(name, training, features, rows, on_flows=True)
+        return Lesson(name, training, features, rows, ("flows",))
 
     plain = draws(by_frames, 9000, 1000)
     plain |= {"blackhole": Draw(1000, by_drops), "wormhole": Draw(3000, by_frames)}
@@ -127,7 +128,7 @@ def lessons() -> list[Lesson]:
     return [
         Lesson("screen", "svm --binary --max-bytes 600 --weight attack=2", CONDUCT, plain),
         *map(expert, SIGNS),
-        Lesson("neutrosophic", "neutrosophic", f"{CONDUCT} {MAP}", wary),
+        Lesson("neutrosophic", "neutrosophic", f"{CONDUCT} {MAP}", wary, ("collection", "flows")),
         of_tunnels("gbf", "fuzzy", GBF_INPUTS),
         of_tunnels("pca", "pca", GBF_TWELVE),
     ]
@@ -199,7 +200,8 @@ def gather(binary: Path, wanted: list[Lesson], folder: Path) -> None:
     number = 0
     for index in range(COLLECTION_NETWORKS + FLOW_NETWORKS):
         on_flows, random = index >= COLLECTION_NETWORKS, Random(FIRST_SEED + index)
-        if pupils := [lesson for lesson in wanted if lesson.on_flows == on_flows]:
+        network = "flows" if on_flows else "collection"
+        if pupils := [lesson for lesson in wanted if network in lesson.networks]:
             print(f"network {index + 1}", file=sys.stderr)
             scenario = (flow_network if on_flows else collection_network)(index, random)
             for row in observe(binary, scenario, FIRST_SEED + index, folder):

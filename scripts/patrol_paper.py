@@ -109,6 +109,20 @@ def variants(lab: Lab) -> tuple[str, bool]:
     return markdown(["Setting", *HEADLINES], rows), True
 
 
+def neutrosophic(lab: Lab) -> tuple[str, bool]:
+    """That paper has no network of its own, so its rules face five attacks on this one's."""
+    protocols, short = ["rpl", "aodv"], f"duration={15 if lab.quick else 30}m"
+    vary = {"routing.protocol": protocols}
+    scenario = "patrol-50" if lab.quick else "patrol-150"
+    runs = lab.sweep("neutrosophic", scenario, vary, "ids.detector=neutrosophic", short)
+    rows, kinds = [], [*KINDS, "wormhole"]
+    for protocol in protocols:
+        own = where(runs, "routing.protocol", protocol)
+        rates = [cell(own, it) for it in (DETECTED, FALSE_POSITIVES, ACCUSED)]
+        rows.append([protocol, *(caught(own, kind) for kind in kinds), *rates])
+    return markdown(["Routing", *kinds, *HEADLINES[:2], "Honest accused %"], rows), True
+
+
 def shares(lab: Lab) -> tuple[str, bool]:
     """Tables 3 to 5."""
     settings = ["ids.detector=owids", ITS_ATTACKS, ITS_BATTERY, f"duration={LIFE_S}s"]
@@ -191,5 +205,6 @@ if __name__ == "__main__":
         "shares": shares,
         "live": live_motes,
         "cost": cost,
+        "neutrosophic": neutrosophic,
     }
     exit_with(lambda: conduct(__doc__, experiments, "patrol-paper"))

@@ -42,8 +42,10 @@ pub fn write_ontology(
     graph.0.sort_by_cached_key(Triple::to_string);
     graph.0.dedup();
     out.write_all(VOCABULARY.as_bytes())?;
-    let serializer =
-        TurtleSerializer::new().with_prefix("", NAMESPACE).map_err(io::Error::other)?;
+    let serializer = TurtleSerializer::new()
+        .with_prefix("", NAMESPACE)
+        .and_then(|it| it.with_prefix("rdfs", "http://www.w3.org/2000/01/rdf-schema#"))
+        .map_err(io::Error::other)?;
     let mut turtle = serializer.for_writer(out);
     graph.0.iter().try_for_each(|triple| turtle.serialize_triple(triple))?;
     turtle.finish().map(drop)
