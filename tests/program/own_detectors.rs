@@ -112,6 +112,13 @@ fn a_program_that_crashes_hangs_or_talks_nonsense_fails_the_run_clearly() {
 
 #[test]
 #[ignore = "needs Python"]
+fn a_hang_is_named_before_other_workers_miss_the_one_that_waits() {
+    let reply = call(&lab_with(SMALL, "time.sleep(600)"), "run scenario.toml --workers 2");
+    assert!(reply.stderr.contains("gave no reply within 5s"), "{}", reply.stderr);
+}
+
+#[test]
+#[ignore = "needs Python"]
 fn a_busy_program_does_not_outlive_a_run_that_is_killed() {
     let lab = lab_with(SMALL, "print('busy', file=sys.stderr, flush=True); time.sleep(600)");
     let mut command = lab.command("run scenario.toml --detector-timeout 1h");

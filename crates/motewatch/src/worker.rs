@@ -12,7 +12,7 @@ use motewatch_engine::{Controls, Invitation};
 use crate::address;
 use crate::assembly::Assembly;
 use crate::crew::{self, Job};
-use crate::external::ExternalOptions;
+use crate::external::{External, ExternalOptions};
 use crate::listen::Server;
 use crate::{Motewatch, credentials};
 
@@ -54,6 +54,8 @@ pub(crate) fn work(program: Motewatch, options: WorkerOptions) -> Result<()> {
         }
     };
     let _server = options.listen.map(|it| Server::start(it, Router::new())).transpose()?;
+    // Before it has links that a slow start would let lapse. A failure is kept for the coordinator to hear.
+    let _ = program.external.as_deref().map(External::start);
     let build = move |Job { plan, capturing, for_dataset, shutter }| {
         Assembly::new(&program, plan, for_dataset)
             .and_then(Assembly::ready)

@@ -20,7 +20,7 @@ pub(crate) const NAME: &str = "command";
 /// What an agent of 2 kB has left for a detector's knowledge and state.
 const ROOM: usize = 1_850;
 /// A program may have libraries and a model to load before its first reply.
-const START_ALLOWANCE: u32 = 3;
+const START_ALLOWANCE: u32 = 5;
 
 /// A scenario may ask for the program, but only a command line can say which it is.
 pub(crate) const KIND: DetectorKind = DetectorKind {
@@ -38,8 +38,8 @@ pub(crate) struct ExternalOptions {
     /// Use this program as the detector, such as "python3 detector.py". No shell reads it
     #[arg(long, value_name = "CMD", value_parser = split)]
     detector_command: Option<Words>,
-    /// How long it may take over one reply, and three times as long over its first
-    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = humantime::parse_duration, requires = "detector_command")]
+    /// How long it may take over one reply, and five times as long over its first
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = humantime::parse_duration, requires = "detector_command")]
     detector_timeout: Duration,
 }
 
