@@ -70,14 +70,18 @@ impl Agent {
         score
     }
 
-    /// Its bytes, after it has forgotten as many old verdicts as it must to fit a mote.
+    /// Its bytes, after it has forgotten as many old suspicions, and then verdicts, as it must to fit a mote.
     pub(crate) fn pack(&mut self) -> Vec<u8> {
         loop {
             let bytes = postcard::to_allocvec(self).expect("an agent is plain data");
-            if bytes.len() + STATE_BYTES <= MAX_BYTES || self.isolated.is_empty() {
+            let is_bare = self.evidence.is_empty() && self.isolated.is_empty();
+            if bytes.len() + STATE_BYTES <= MAX_BYTES || is_bare {
                 return bytes;
+            } else if self.evidence.is_empty() {
+                self.isolated.drain(..self.isolated.len().div_ceil(8));
+            } else {
+                self.evidence.remove(0);
             }
-            self.isolated.drain(..self.isolated.len().div_ceil(8));
         }
     }
 
@@ -98,6 +102,15 @@ mod tests {
         let mut arrived = Agent::unpack(&agent.pack()).unwrap();
         assert!(arrived.corroborate(Address(2), subject, 0.4) > 0.5);
         assert_eq!(arrived.corroborate(Address(3), subject, 0.1), 0.1);
+    }
+
+    #[test]
+    fn suspicions_give_way_to_the_largest_knowledge() {
+        let mut agent = Agent::new(0, vec![0; KNOWLEDGE_BYTES]);
+        for subject in 20_000..20_016 {
+            agent.corroborate(Address(1), Address(subject), 0.4);
+        }
+        assert!(agent.pack().len() + STATE_BYTES <= MAX_BYTES);
     }
 
     #[test]

@@ -75,7 +75,8 @@ impl Curriculum {
             self.has_converged = self.screen.as_ref().is_some_and(|old| {
                 let changed =
                     self.samples.iter().filter(|(_, it)| old.flags(it) != refined.flags(it));
-                changed.count() * SETTLED <= self.samples.len()
+                !self.samples.is_empty()
+                    && changed.count() * SETTLED <= self.samples.len()
                     && refined.operations() >= old.operations()
             });
             if !self.has_converged {

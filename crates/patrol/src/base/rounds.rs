@@ -66,7 +66,10 @@ impl Base {
         let Some(library) = system.detector.library() else { return };
         if self.rounds.ends.take_if(|ends| *ends <= cx.now).is_some() {
             self.rounds.electorate.end_round(&mut self.map, &self.roles);
-            cx.note(self.rounds.curriculum.end_round(library));
+            // Where every mote holds the detector, no agent brings what has been refined.
+            if system.settings.monitors == crate::settings::Monitors::Patrols {
+                cx.note(self.rounds.curriculum.end_round(library));
+            }
             self.pending = Some((cx.now, cx.now));
         }
     }

@@ -61,6 +61,7 @@ impl Charge {
             Self::HelloFlood => {
                 ("a hello flood", format!("sent {:.1} hellos a second", row.hello_rate))
             }
+            Self::Wormhole if row.power_rise < 1.0 => ("a tunnel", drops),
             Self::Wormhole => (
                 "a tunnel",
                 format!("is {:.0} dB louder than expected, and {drops}", row.power_rise),

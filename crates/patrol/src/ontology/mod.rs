@@ -107,10 +107,10 @@ mod tests {
     }
 
     #[test]
-    fn the_papers_worked_examples_come_out() {
+    fn membership_and_similarity_agree_with_sums_by_hand() {
         let (sensor, one, two) = ([0.75, 0.2, 0.7], [0.8, 0.2, 0.9], [0.3, 0.8, 0.8]);
         assert_eq!([one, two].map(|patrol| percent(membership(&sensor, &patrol))), [87, 63]);
-        // The groups that the terms of its formula 6 imply.
+        // Those are the paper's example. These groups are ours, as it does not give its own.
         let of_one = similarity(&[&one, &[0.0, 0.2, 0.75], &[0.75, 0.0, 0.6]], &sensor);
         let of_two = similarity(&[&two, &[0.3, 0.0, 0.7]], &sensor);
         assert_eq!([of_one, of_two].map(percent), [74, 56]);

@@ -188,7 +188,7 @@ impl Orderly {
         let way = match (role, self.head) {
             (Role::Sensor, _) => return Time::NEVER,
             (Role::Patrol, Some(head))
-                if head != office.address && !office.isolation.covers(head) =>
+                if office.census.get(head).is_some() && !office.isolation.covers(head) =>
             {
                 Way::Neighbour(head)
             }
