@@ -55,7 +55,7 @@ def conduct(
     add_binary_option(parser)
     parser.add_argument("--out", type=Path, default=Path("results", out), help="(%(default)s)")
     parser.add_argument("--seeds", type=int, help="(default: 10)")
-    parser.add_argument("--first-seed", type=int, default=2001, help="(default: 2001)")
+    parser.add_argument("--first-seed", type=int, default=2001, help="(default: %(default)s)")
     parser.add_argument("--jobs", type=int, help="runs at once (default: one per core)")
     parser.add_argument("--quick", action="store_true", help="one seed, on fewer, shorter runs")
     add_options(parser)

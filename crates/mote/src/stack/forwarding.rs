@@ -53,7 +53,10 @@ impl Mote {
                 self.backhaul.is_some() && matches!(frame.packet.route, Route::Along { .. });
             if is_home || frame.packet.is_for_a_sink() {
                 self.hand_to_base(now, frame.packet, out);
-            } else {
+            } else if frame.destination == self.transmitter.address
+                || matches!(frame.packet.route, Route::Neighbour | Route::AllNeighbours)
+            {
+                // An impostor must not obey what the base has written to the address's owner.
                 self.consume(now, &frame.packet, Some(rssi), out);
             }
         } else if self.transmitter.consult(now, self.router.as_ref(), |it, cx| it.drops(cx, &frame))

@@ -13,8 +13,10 @@ use crate::monitor::Window;
 const DENIALS: u8 = 3;
 /// Below this, in dB above the sensitivity, a neighbour may have gone unheard during the set-up.
 const CLEAR_MARGIN: f32 = 1.0;
-/// Shadowing never carries a signal across this many hops of the map.
-const BEYOND_EARSHOT: u8 = 4;
+/// Shadowing seldom carries a clear signal across this many hops of the map.
+const BEYOND_EARSHOT: u8 = 3;
+/// In dB. A faint neighbour grows this much louder when a tunnel replays it.
+const SWELLING: f32 = 4.0;
 /// Routing broadcasts a second. Trickle sends at most half as many.
 const FLOOD_RATE: f32 = 0.9;
 const SUSPECT: f32 = 0.6;
@@ -56,8 +58,9 @@ impl Examiner<'_> {
     /// sink, beside what the ontology expects.
     fn drift(&self, place: Option<usize>, known: &Acquaintance, row: &Features) -> Finding {
         let hops = known.map_hops().unwrap_or(1);
-        let is_out_of_place =
-            known.stranger && hops > 1 && (known.margin >= CLEAR_MARGIN || hops >= BEYOND_EARSHOT);
+        let is_out_of_place = (!known.stranger && row.power_rise >= SWELLING)
+            || (hops > 1 && known.stranger)
+            || (hops >= BEYOND_EARSHOT && known.margin >= CLEAR_MARGIN && self.trusts_hops);
         let claimed = row.hops.filter(|_| self.trusts_hops);
         // A route may well get worse than the map's best.
         let (expected, seen) = match (place.and_then(|it| self.expected_hops(it)), claimed) {
@@ -69,7 +72,7 @@ impl Examiner<'_> {
         if similarity >= self.threshold {
             return Finding::new(0.0).blaming(Blame::Nobody);
         }
-        if !(is_out_of_place && is_distant(hops, known.margin)) {
+        if !(known.stranger && is_distant(hops, known.margin)) {
             return Finding::new(SUSPECT).blaming(Blame::Nobody);
         }
         Finding::new(CERTAIN).blaming(Blame::Link).because(format!(

@@ -70,7 +70,7 @@ pub(super) struct Means {
     /// The subject is an old neighbour that will not answer hails, which must not save it.
     pub(super) is_sulking: bool,
     pub(super) is_heard_well: bool,
-    /// A tunnel nearby may acknowledge for the subject, if that was once at its far end.
+    /// A tunnel nearby may acknowledge for the subject, if its far end has heard that.
     pub(super) doubts_acks: bool,
     pub(super) pace: u64,
 }
@@ -230,10 +230,11 @@ impl Ranks {
         let Some(current) = claimed_rank(frame).filter(|&it| it != Rank::INFINITE) else { return };
         let Some((_, claimed)) = self.claim.take_if(|it| it.0 == frame.source) else { return };
         let parent = advertised.map_or(current, |it| it.min(current));
-        if claimed.plus(RANK_DRIFT) < parent.plus(Rank::HOP) {
+        let drift = if advertised.is_some() { 0 } else { RANK_DRIFT };
+        if claimed.plus(drift) < parent.plus(Rank::HOP) {
             self.lows = self.lows.saturating_add(1);
             self.low = Some(Evidence::LowRank { claimed, parent, times: self.lows });
-        } else {
+        } else if claimed >= parent.plus(Rank::HOP) {
             self.rights = self.rights.saturating_add(1);
         }
     }

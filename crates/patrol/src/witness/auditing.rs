@@ -5,7 +5,7 @@ use motewatch_mote::ids::Seen;
 use motewatch_mote::{Evidence, GuardContext, Request};
 
 use super::audit::{Audit, Means, Terms};
-use super::{Dealings, WELL_HEARD, Witness, first_hop};
+use super::{Dealings, SAFE_MARGIN, WELL_HEARD, Witness, first_hop};
 use crate::census::{Acquaintance, Census};
 use crate::post::Office;
 use crate::settings::Part;
@@ -78,7 +78,8 @@ impl Witness {
             if cx.now >= audit.due() {
                 let mut means = means(cx.now, system, known);
                 means.is_sulking &= !office.isolation.wary;
-                means.doubts_acks = office.isolation.wary && system.is_mobile;
+                means.doubts_acks =
+                    office.isolation.wary && (system.is_mobile || known.margin < SAFE_MARGIN);
                 let step = audit.step(cx.now, means);
                 if let Some(seen) = step.end {
                     self.conclude(cx.now, system, known, seen);
