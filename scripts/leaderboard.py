@@ -290,7 +290,7 @@ def energy(lab: Lab) -> tuple[str, bool]:
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(only=["board"], first_seed=3001)
+    parser.set_defaults(only=["board"], first_seed=4001)
     parser.add_argument("--detectors", nargs="+", metavar="NAME", help="(default: the built-ins)")
     parser.add_argument("--detector-command", metavar="CMD", help="a program to set beside them")
     parser.add_argument("--data", type=Path, help="the folder that holds the real layouts")

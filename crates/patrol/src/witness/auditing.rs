@@ -5,7 +5,7 @@ use motewatch_mote::ids::Seen;
 use motewatch_mote::{Evidence, GuardContext, Request};
 
 use super::audit::{Audit, Means, Terms};
-use super::{Dealings, SAFE_MARGIN, WELL_HEARD, Witness, first_hop};
+use super::{Dealings, WELL_HEARD, Witness, first_hop};
 use crate::census::{Acquaintance, Census};
 use crate::post::Office;
 use crate::settings::Part;
@@ -16,6 +16,8 @@ const AUDIT_GAP: Span = Span::secs(20);
 /// A greyhole that drops three in ten passes one such audit in seventeen.
 const CLEAN_READINGS: u8 = 8;
 const RECALL: Span = Span::minutes(5);
+/// On a link this good, few frames are lost for a tunnel to acknowledge.
+const LOSSLESS_MARGIN: f32 = 2.0;
 const MOST_AUDITS: usize = 4;
 
 impl Witness {
@@ -79,7 +81,7 @@ impl Witness {
                 let mut means = means(cx.now, system, known);
                 means.is_sulking &= !office.isolation.wary;
                 means.doubts_acks =
-                    office.isolation.wary && (system.is_mobile || known.margin < SAFE_MARGIN);
+                    office.isolation.wary && (system.is_mobile || known.margin < LOSSLESS_MARGIN);
                 let step = audit.step(cx.now, means);
                 if let Some(seen) = step.end {
                     self.conclude(cx.now, system, known, seen);
