@@ -9,10 +9,11 @@ use std::process::ExitCode;
 use motewatch::Motewatch;
 use motewatch::attack::{Attack, AttackContext, AttackKind, Attacker, Equipment, Implant};
 use motewatch::base::{Bounded, Frame};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Its fields are the keys of an `[[attack]]` block.
-#[derive(Clone, Serialize, Deserialize)]
+/// Its fields are the keys of an `[[attack]]` block, and their comments go into `motewatch schema`.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Censor {
     /// It silences one mote in this many.

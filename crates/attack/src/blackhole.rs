@@ -2,13 +2,14 @@
 
 use motewatch_base::{Frame, Share, Time};
 use motewatch_mote::{Advert, AttackContext, Attacker};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::forged_replies::ReplyForger;
 use crate::kind::{Attack, Equipment, Implant};
 use crate::lies::is_doomed;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Blackhole {
     /// The share of readings dropped. Less than all makes it a greyhole.

@@ -4,19 +4,25 @@ use motewatch_base::{
     Act, Address, AodvMessage, Content, Outgoing, Positive, Rank, RplMessage, Span, Time,
 };
 use motewatch_mote::{Advert, AttackContext, Attacker};
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::kind::{Attack, Equipment, Implant};
 use crate::lies::{frame, greeting};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+const MOST_RATE: u32 = 1_000;
+const MOST_REACH: u32 = 100;
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct HelloFlood {
     /// Hellos a second.
-    #[serde(deserialize_with = "at_most::<_, 1000>")]
+    #[serde(deserialize_with = "at_most::<_, MOST_RATE>")]
+    #[schemars(range(max = MOST_RATE))]
     rate: Positive,
-    /// Their range, as a multiple of the normal one.
-    #[serde(deserialize_with = "at_most::<_, 100>")]
+    /// The hellos' range, as a multiple of the normal one.
+    #[serde(deserialize_with = "at_most::<_, MOST_REACH>")]
+    #[schemars(range(max = MOST_REACH))]
     reach: Positive,
 }
 

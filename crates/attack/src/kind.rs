@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use motewatch_base::{Address, RadioId, Rssi, Span, Stream};
 use motewatch_mote::{Attacker, Node, Schedule, TrafficSettings};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -61,14 +62,20 @@ pub enum Implant {
 pub struct AttackKind {
     pub name: &'static str,
     parse: fn(toml::Table) -> Result<Parsed, toml::de::Error>,
+    /// Of the keys that are particular to this kind.
+    pub schema: fn(&mut SchemaGenerator) -> Schema,
 }
 
 type Parsed = (Arc<dyn Attack>, toml::Table);
 
 impl AttackKind {
-    pub fn of<A: Attack + Serialize + DeserializeOwned + 'static>(name: &'static str) -> Self {
+    pub fn of<A>(name: &'static str) -> Self
+    where
+        A: Attack + Serialize + DeserializeOwned + JsonSchema + 'static,
+    {
         Self {
             name,
+            schema: A::json_schema,
             parse: |keys| {
                 let attack: A = keys.try_into()?;
                 let resolved = toml::Table::try_from(&attack).map_err(Error::custom)?;

@@ -4,6 +4,7 @@ use motewatch_base::{Act, Address, Content, Frame, Outgoing, Rank, Span, Stream,
 use motewatch_mote::ids::{Letter, Message, News, Opinion, Seen, Warrant};
 use motewatch_mote::rounds::Dispatch;
 use motewatch_mote::{AttackContext, Attacker, Evidence};
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::kind::{Attack, Equipment, Implant, Needs, span_of_at_least};
@@ -12,10 +13,10 @@ use crate::lies::{frame, letter_in, upward};
 const MOST_VICTIMS: usize = 64;
 const FORGED_TERM: Span = Span::minutes(60);
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Liar {
-    /// The mean time between its false accusations.
+    /// The mean time between its false accusations; at least 1 s.
     #[serde(deserialize_with = "at_least_a_second")]
     every: Span,
     /// It keeps true verdicts from being made known.

@@ -4,6 +4,7 @@ use motewatch_base::{
     Act, AodvMessage, Bounded, Content, Frame, Outgoing, Rank, Route, RplMessage, Share, Span, Time,
 };
 use motewatch_mote::{Advert, AttackContext, Attacker};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::forged_replies::ReplyForger;
@@ -15,7 +16,7 @@ const NEXT_TO_A_SINK: Rank = Rank::ROOT.plus(Rank::HOP);
 /// It repeats its offer rather than let Trickle fall silent.
 const OFFER_PERIOD: Span = Span::secs(10);
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Sinkhole {
     /// Hops understated. By default it claims to be next to a sink, or under AODV to any destination.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use motewatch_base::{Act, Address, Bounded, Content, Frame, Outgoing, Span, Stream, Time};
 use motewatch_mote::ids::Message;
 use motewatch_mote::{AttackContext, Attacker};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::kind::{Attack, Equipment, Implant, Needs};
@@ -14,9 +15,10 @@ const GREETING_PERIOD: Span = Span::secs(20);
 /// The ranges that varying power gives. At the default exponent they span 8 dB.
 const REACHES: [f32; 5] = [0.7, 0.85, 1.0, 1.25, 1.5];
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Sybil {
+    /// How many motes it poses as, besides itself.
     identities: Bounded<1, 255>,
     /// The identities are other motes' addresses.
     stolen: bool,

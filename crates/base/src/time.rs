@@ -1,9 +1,11 @@
 //! Virtual time, in whole nanoseconds.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::{Add, AddAssign, Div, Mul, Sub};
 use std::time::Duration;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// The least notice with which one mote can affect another: the radio's turnaround from deciding
@@ -162,6 +164,26 @@ impl Serialize for Span {
 impl<'de> Deserialize<'de> for Span {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_str(SpanVisitor)
+    }
+}
+
+impl JsonSchema for Span {
+    fn schema_name() -> Cow<'static, str> {
+        "Span".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        /// humantime's, but for `m`, whose capital is refused.
+        const UNITS: &str = "nanos|millis|(n|u|m)?s(ec)?|µs|sec(ond)?s?|min(ute)?s?|h|h(ou)?rs?\
+                             |d(ays?)?|w|w(ee)?ks?|months?|y|y(ea)?rs?";
+        // A schema's patterns have no flag to ignore case.
+        let either_case = |letter: char| match letter {
+            'a'..='z' => format!("[{letter}{}]", letter.to_ascii_uppercase()),
+            other => other.to_string(),
+        };
+        let units: String = UNITS.chars().map(either_case).collect();
+        let pattern = format!(r"^ *(0 *|([0-9][0-9 ]*(\.[0-9]+ *)?(m|{units}) *)+)$");
+        json_schema!({ "type": "string", "pattern": pattern })
     }
 }
 

@@ -1,9 +1,12 @@
 //! Quantities that cannot hold a wrong value, so that settings need no checking after parsing.
 
+use std::borrow::Cow;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 macro_rules! checked_real {
-    ($(#[$doc:meta])* $name:ident, $valid:expr, $expected:literal) => {
+    ($(#[$doc:meta])* $name:ident, $valid:expr, $expected:literal $(, $bound:literal: $at:literal)*) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
         #[serde(try_from = "f64")]
@@ -31,6 +34,16 @@ macro_rules! checked_real {
                 }
             }
         }
+
+        impl JsonSchema for $name {
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                json_schema!({ "type": "number" $(, $bound: $at)* })
+            }
+        }
     };
 }
 
@@ -40,15 +53,16 @@ checked_real!(
 );
 checked_real!(
     /// A finite number above zero.
-    Positive, |value| value > 0.0, "a number above 0"
+    Positive, |value| value > 0.0, "a number above 0", "exclusiveMinimum": 0
 );
 checked_real!(
     /// A finite number, zero or above.
-    NonNegative, |value| value >= 0.0, "a number of at least 0"
+    NonNegative, |value| value >= 0.0, "a number of at least 0", "minimum": 0
 );
 checked_real!(
     /// A fraction or probability.
-    Share, |value| (0.0..=1.0).contains(&value), "a share from 0 to 1 (0.2 is 20%)"
+    Share, |value| (0.0..=1.0).contains(&value), "a share from 0 to 1 (0.2 is 20%)",
+    "minimum": 0, "maximum": 1
 );
 
 /// A whole number from `MIN` to `MAX`.
@@ -77,6 +91,16 @@ impl<const MIN: u32, const MAX: u32> TryFrom<i64> for Bounded<MIN, MAX> {
             .filter(|value| (MIN..=MAX).contains(value))
             .map(Self)
             .ok_or_else(|| format!("expected a whole number from {MIN} to {MAX}, not {value}"))
+    }
+}
+
+impl<const MIN: u32, const MAX: u32> JsonSchema for Bounded<MIN, MAX> {
+    fn schema_name() -> Cow<'static, str> {
+        format!("From{MIN}To{MAX}").into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "integer", "minimum": MIN, "maximum": MAX })
     }
 }
 

@@ -1,13 +1,15 @@
 //! The `[routing]` and `[traffic]` tables of a scenario.
 
 use motewatch_base::{Address, Bounded, Content, Frame, Packet, Rank, Route, Span, Time};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RoutingSettings {
+    /// How readings find their way.
     pub protocol: Protocol,
-    /// How often a packet that the MAC gave up is sent again. By default [`Protocol::resends`].
+    /// How often a packet that the MAC gave up is sent again. By default 4; under static routing 0.
     pub resends: Option<Bounded<0, 15>>,
     /// How often RPL's root rebuilds the whole graph. By default it relies on local repair.
     pub global_repair: Option<Span>,
@@ -42,11 +44,13 @@ pub fn pace(wake_interval: Option<Span>) -> u64 {
         .next_power_of_two()
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
+    /// A tree towards the sinks, as in RFC 6550.
     #[default]
     Rpl,
+    /// Routes on demand, as in RFC 3561.
     Aodv,
     /// Fewest hops over links within range, lowest id on ties.
     Static,
@@ -80,27 +84,29 @@ impl Protocol {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TrafficSettings {
+    /// How a mote's readings are spread in time.
     pub pattern: Pattern,
     /// The mean time between a mote's readings.
     pub interval: Span,
-    /// In bytes. Under static routing this is the whole MAC payload.
+    /// A reading's size in bytes. Under static routing this is the whole MAC payload.
     pub payload: Bounded<4, 116>,
-    /// By default [`Protocol::settling_time`].
+    /// When readings begin. By default after a minute; under static routing at once.
     pub start: Option<Span>,
-    /// By default the end of the run.
+    /// When they end. By default with the run.
     pub stop: Option<Span>,
     /// Under AODV: this many random pairs, in place of every mote sending to a sink.
     pub flows: Option<Bounded<1, 1_000_000>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Pattern {
     /// With a random phase.
     Periodic,
+    /// With random gaps.
     Poisson,
 }
 

@@ -1,28 +1,31 @@
 //! The `[ids]` table of a scenario.
 
 use motewatch_base::{NonNegative, Share, Span};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::fusion;
 
 /// `Id` is how a mote is named: by its id in a scenario file, by its address in the network.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, bound(deserialize = "Id: Deserialize<'de>"))]
 pub struct IdsSettings<Id> {
-    /// A name from the registry of detectors, or [`NO_DETECTOR`].
+    /// A detector's name, or "none" for no IDS at all.
     pub detector: String,
     /// The path of a file that takes the place of the detector's built-in knowledge.
     pub model: Option<String>,
+    /// Which motes watch their neighbours.
     pub monitors: Monitors,
     /// The share of the motes that the base makes patrols.
     pub patrols: Share,
-    /// In place of `patrols`.
+    /// The patrols' ids, in place of `patrols`.
     pub patrol_ids: Option<Vec<Id>>,
     /// Agents per cluster. There is never more than one per patrol.
     pub agents: NonNegative,
     /// The time over which a monitor sums up each subject's behaviour.
     pub window: Span,
-    /// The share of the time for which a monitor listens to its neighbours.
+    /// The share of the time for which a monitor listens to its neighbours. By default 1, or less
+    /// where listening costs energy.
     pub listen: Option<Share>,
     /// If false, verdicts are recorded and scored, but nobody acts on them.
     pub isolate: bool,
@@ -43,7 +46,7 @@ pub struct IdsSettings<Id> {
 }
 
 /// All but `Migration` are parts of `fusion`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Part {
     SpotChecks,
@@ -70,9 +73,10 @@ pub enum Overhearing {
 /// The detector that stands for no IDS at all.
 pub const NO_DETECTOR: &str = "none";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Monitors {
+    /// Those that the base appoints, among which agents carry the detector.
     Patrols,
     /// Every mote watches its neighbours and holds the detector itself.
     All,

@@ -1,6 +1,7 @@
 //! What a mote draws in each state.
 
 use motewatch_base::{NonNegative, Positive, Span};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// At any moment the radio is in one of the first five states, and the CPU in one of the others.
@@ -47,19 +48,30 @@ impl State {
 }
 
 /// A data sheet's figures. Currents are in mA, the radio's apart from the CPU's.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DataSheet {
+    /// Of the supply, in volts.
     pub voltage: Positive,
+    /// The radio's current while it sends.
     pub transmit_ma: NonNegative,
+    /// The radio's current while it receives a frame.
     pub receive_ma: NonNegative,
+    /// The radio's current while it waits for one.
     pub listen_ma: NonNegative,
+    /// The radio's current while it wakes.
     pub startup_ma: NonNegative,
+    /// How long the radio takes to wake.
     pub startup_time: Span,
+    /// The radio's current while it sleeps.
     pub sleep_ma: NonNegative,
+    /// The CPU's current while it computes for the IDS.
     pub cpu_active_ma: NonNegative,
+    /// The CPU's current while the radio is on.
     pub cpu_idle_ma: NonNegative,
+    /// The CPU's current while both sleep.
     pub cpu_sleep_ma: NonNegative,
+    /// The CPU's clock rate.
     pub cpu_mhz: Positive,
 }
 

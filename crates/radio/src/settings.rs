@@ -1,27 +1,31 @@
 //! The `[radio]` and `[mac]` tables of a scenario.
 
 use motewatch_base::{Bounded, Finite, NonNegative, Positive, Share, Span};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RadioSettings {
+    /// How a signal weakens on its way. A Cooja or K7 layout brings its own default.
     pub model: Model,
     /// In metres. Disk: the radius. Log-distance: where a 50-byte frame arrives 9 times in 10,
     /// before shadowing.
     pub range: Positive,
+    /// Of path loss.
     pub exponent: Positive,
     /// The standard deviation in dB of a loss that is fixed for each link.
     pub shadowing: NonNegative,
     /// The standard deviation in dB of a loss that is drawn for each frame and receiver.
     pub fading: NonNegative,
-    /// In dB. By default it follows from `range`.
+    /// The path loss at one metre, in dB. By default it follows from `range`.
     pub loss_at_1m: Option<Finite>,
-    /// In dBm.
+    /// The transmit power, in dBm.
     pub tx_power: Finite,
-    /// In dBm.
+    /// The noise floor, in dBm.
     pub noise: Finite,
-    /// In dBm. By default 10 dB above the sensitivity, the most that the standard allows.
+    /// The power from which the channel counts as busy, in dBm. By default 10 dB above the
+    /// sensitivity, the most that the standard allows.
     pub cca_threshold: Option<Finite>,
     /// Disk: how far a frame disturbs others, though it cannot be decoded beyond `range`. By default
     /// no farther than that.
@@ -32,9 +36,10 @@ pub struct RadioSettings {
     pub success_rx: Share,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Model {
+    /// Path loss that grows with distance, with shadowing and fading.
     LogDistance,
     /// The transmit power within range, nothing beyond; no shadowing or fading.
     Disk,
@@ -61,12 +66,12 @@ impl Default for RadioSettings {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct MacSettings {
     /// Frames that a mote can hold, the one in service included.
     pub queue: Bounded<1, 4096>,
-    /// macMaxFrameRetries.
+    /// How often a frame is sent again after a missing ACK: macMaxFrameRetries.
     pub retries: Bounded<0, 7>,
     /// Low-power listening: how often a sleeping radio checks the channel. By default it never sleeps.
     pub wake_interval: Option<Span>,

@@ -335,7 +335,7 @@ mod tests {
         court.verdict(second(40), Subject::Address(FORGED));
         court.verdict(second(90), Subject::Address(FORGED));
         assert_eq!((scores(&court)[0].delay_s, scores(&court)[0].active), (Some(30.0), true));
-        assert_eq!(wrongly_named(&court), []);
+        assert!(wrongly_named(&court).is_empty());
     }
 
     #[test]

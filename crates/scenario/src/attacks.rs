@@ -4,6 +4,7 @@ use motewatch_attack::{AttackKind, Needs};
 use motewatch_base::{Finite, Point, Span, Time};
 use motewatch_mote::Schedule;
 use motewatch_mote::ids::Role;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::checks::{at_least, check_exclusive_keys, stops_too_soon};
@@ -15,34 +16,44 @@ use crate::{Error, limits, wording};
 const COMMON_KEYS: [&str; 9] =
     ["kind", "count", "nodes", "near", "placement", "start", "stop", "on", "off"];
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct AttackSettings {
+    /// Which attack.
     kind: Option<String>,
-    /// Attackers, or tunnels.
+    /// How many attackers, or tunnels. By default 1.
     count: Option<MoteCount<0>>,
-    /// In place of `count`. A tunnel's ends come in pairs.
+    /// The attackers' ids, in place of `count`. A tunnel's ends come in pairs.
     nodes: Option<Vec<Name>>,
-    /// In place of either: the motes nearest to these points, each an x and a y.
+    /// In place of `count`: the motes nearest to these points, each an x and a y.
+    #[schemars(length(max = limits::POSITIONS))]
     near: Option<Vec<[Finite; 2]>>,
+    /// Which motes attackers are drawn from. By default relays; a liar, patrols.
     placement: Option<Placement>,
+    /// When the attack comes on.
     start: Span,
+    /// When it ends. By default with the run.
     stop: Option<Span>,
+    /// With `off`, makes the attack intermittent: how long each turn lasts.
     on: Option<Span>,
+    /// With `on`: how long each pause lasts.
     off: Option<Span>,
     /// The kind reads these itself; serde's `flatten` would lose every key's place in the file.
     #[serde(flatten, skip_deserializing)]
+    #[schemars(skip)]
     particular: toml::Table,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Placement {
     /// Motes that others would route through.
     Relay,
+    /// Any mote that reaches a sink.
     Random,
-    /// A mote that the base is made to appoint so.
+    /// A mote that the base is made to appoint a patrol.
     Patrol,
+    /// A mote that the base is made to appoint a cluster head.
     Head,
 }
 

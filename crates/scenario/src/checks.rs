@@ -2,12 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use motewatch_base::{Finite, NonNegative, Positive, Span};
+use motewatch_base::Span;
 use motewatch_patrol::{DetectorKind, NO_DETECTOR};
 
 use crate::document::Document;
 use crate::settings::{EXCLUSIVE_KEYS, Settings};
-use crate::{Error, limits, wording};
+use crate::{Error, ranges, wording};
 
 pub(crate) fn check(
     settings: &Settings,
@@ -19,12 +19,16 @@ pub(crate) fn check(
     check_numbers(settings, document)?;
     check_times(settings, document)?;
     let detector = settings.ids.detector.as_str();
-    let known: Vec<_> = detectors.iter().map(|kind| kind.name).chain([NO_DETECTOR]).collect();
+    let known = detector_names(detectors);
     if !known.contains(&detector) {
         let error = wording::unknown("detector", detector, &known);
         return Err(document.blame(&["ids.detector"], error));
     }
     Ok(())
+}
+
+pub(crate) fn detector_names(detectors: &[DetectorKind]) -> Vec<&'static str> {
+    detectors.iter().map(|kind| kind.name).chain([NO_DETECTOR]).collect()
 }
 
 /// `table` is a dotted key, such as `field` or `attack.0`.
@@ -42,43 +46,23 @@ pub(crate) fn check_exclusive_keys(table: &str, document: &Document) -> Result<(
     Ok(())
 }
 
+/// The defaults are in range, so only what is given is looked at.
 fn check_numbers(settings: &Settings, document: &Document) -> Result<(), Error> {
-    let within = |key, value, range, unit| within(key, value, range, unit, document);
-    let Settings { field, radio, mote, .. } = settings;
-    let most_neighbours = limits::NEIGHBOURS as f64;
-    within("field.degree", field.degree.map(Positive::get), 1.0..=most_neighbours, "")?;
-    for side in field.size.iter().flatten() {
-        within("field.size", Some(side.get()), 0.001..=limits::COORDINATE, " (metres)")?;
+    for (key, range, unit) in ranges::NUMBERS {
+        within(key, document.read(key, |why| Error::new(why))?, range, unit, document)?;
     }
-    within("field.speed", field.speed.map(NonNegative::get), 0.0..=limits::SPEED, " (m/s)")?;
-    within("radio.range", Some(radio.range.get()), limits::RANGE, " (metres)")?;
-    let interference_range = radio.interference_range.map(Positive::get);
-    within("radio.interference_range", interference_range, limits::RANGE, " (metres)")?;
-    within("radio.exponent", Some(radio.exponent.get()), 1.5..=8.0, "")?;
-    within("radio.shadowing", Some(radio.shadowing.get()), 0.0..=20.0, " (dB)")?;
-    within("radio.fading", Some(radio.fading.get()), 0.0..=20.0, " (dB)")?;
-    within("radio.loss_at_1m", radio.loss_at_1m.map(Finite::get), 0.0..=200.0, " (dB)")?;
-    within("radio.tx_power", Some(radio.tx_power.get()), -100.0..=60.0, " (dBm)")?;
-    within("radio.noise", Some(radio.noise.get()), -180.0..=-20.0, " (dBm)")?;
-    within("radio.cca_threshold", radio.cca_threshold.map(Finite::get), -180.0..=60.0, " (dBm)")?;
-    within("mote.battery", Some(mote.battery.get()), limits::BATTERY, " (joules)")
+    for side in settings.field.size.iter().flatten() {
+        within("field.size", Some(side.get()), ranges::SIDE, " (metres)", document)?;
+    }
+    Ok(())
 }
 
-fn check_times(settings: &Settings, document: &Document) -> Result<(), Error> {
-    let Settings { duration, mac, mote, routing, traffic, ids, .. } = settings;
-    at_least("duration", Some(*duration), Span::millis(1), document)?;
-    at_least("routing.global_repair", routing.global_repair, Span::secs(1), document)?;
-    at_least("traffic.interval", Some(traffic.interval), limits::SHORTEST_INTERVAL, document)?;
-    at_least("ids.window", Some(ids.window), Span::millis(100), document)?;
-    at_least("ids.check_every", Some(ids.check_every), Span::millis(100), document)?;
-    at_least("ids.round", Some(ids.round), Span::minutes(2), document)?;
-    at_least("ids.term", Some(ids.term), Span::secs(10), document)?;
-    at_least("routing.route_refresh", routing.route_refresh, Span::secs(1), document)?;
-    at_least("routing.route_timeout", routing.route_timeout, Span::secs(1), document)?;
-    at_least("routing.hello_interval", routing.hello_interval, Span::millis(100), document)?;
-    at_least("mac.wake_interval", mac.wake_interval, Span::millis(10), document)?;
-    at_most("mac.wake_interval", mac.wake_interval, Span::secs(10), document)?;
-    at_most("mote.latency", Some(mote.latency), Span::secs(10), document)?;
+fn check_times(Settings { traffic, .. }: &Settings, document: &Document) -> Result<(), Error> {
+    for (key, range) in ranges::TIMES {
+        let time = document.read(key, |why| Error::new(why))?;
+        at_least(key, time, *range.start(), document)?;
+        at_most(key, time, *range.end(), document)?;
+    }
     match (traffic.start, traffic.stop) {
         (Some(start), Some(stop)) if stop < start => {
             Err(stops_too_soon("traffic", start, stop, document))

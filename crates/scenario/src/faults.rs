@@ -4,6 +4,7 @@ use motewatch_base::{Positive, Purpose, RadioId, Seed, Span, Time};
 use motewatch_mote::Flow;
 use motewatch_radio::Fade;
 use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::checks::{at_least, check_exclusive_keys, within};
@@ -13,29 +14,48 @@ use crate::settings::MoteCount;
 use crate::wording::grouped;
 use crate::{Error, PlannedMote, limits};
 
-#[derive(Debug, Serialize, Deserialize)]
+/// The keys that only some kinds have, those kinds, and the same in words.
+pub(crate) const KEYS_OF_KINDS: [(&str, &[Kind], &str); 3] = [
+    ("duration", &[Kind::Reboot, Kind::Fade, Kind::Burst], "a reboot, a fade or a burst"),
+    ("loss", &[Kind::Fade], "a fade"),
+    ("interval", &[Kind::Burst], "a burst"),
+];
+
+/// In dB.
+const MOST_LOSS: f64 = 200.0;
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct FaultSettings {
+    /// What happens.
     kind: Kind,
+    /// How many motes, drawn at random. By default 1.
     count: Option<MoteCount<0>>,
-    /// In place of `count`.
+    /// The motes' ids, in place of `count`.
     nodes: Option<Vec<Name>>,
+    /// When it happens. By default after 20 minutes.
     pub(crate) at: Option<Span>,
-    /// Of a reboot, a fade or a burst.
+    /// Of a reboot, a fade or a burst. By default 5 s, 2 minutes and 1 minute.
     duration: Option<Span>,
-    /// Of a fade, in dB.
+    /// Of a fade, in dB. By default 10.
+    #[schemars(range(max = MOST_LOSS))]
     loss: Option<Positive>,
-    /// Between the extra readings of a burst.
+    /// Between the extra readings of a burst. By default a tenth of the usual.
     interval: Option<Span>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+pub(crate) enum Kind {
+    /// The mote stops for good.
     Fail,
+    /// It is off for a while, and starts again knowing nothing.
     Reboot,
+    /// It is off until `at`.
     Join,
+    /// All its links are weaker for a while.
     Fade,
+    /// It takes extra readings for a while.
     Burst,
 }
 
@@ -100,17 +120,8 @@ impl FaultSettings {
         document: &Document,
     ) -> Result<Effect, Error> {
         let path = |name: &str| format!("{key}.{name}");
-        for (name, is_given, kinds, of_kinds) in [
-            (
-                "duration",
-                self.duration.is_some(),
-                &[Kind::Reboot, Kind::Fade, Kind::Burst][..],
-                "a reboot, a fade or a burst",
-            ),
-            ("loss", self.loss.is_some(), &[Kind::Fade], "a fade"),
-            ("interval", self.interval.is_some(), &[Kind::Burst], "a burst"),
-        ] {
-            if is_given && !kinds.contains(&self.kind) {
+        for (name, kinds, of_kinds) in KEYS_OF_KINDS {
+            if document.get(&path(name)).is_some() && !kinds.contains(&self.kind) {
                 let error =
                     Error::new(format!("only {of_kinds} has a `{name}`")).remedy("remove it");
                 return Err(document.blame(&[path(name)], error));
@@ -118,7 +129,7 @@ impl FaultSettings {
         }
         at_least(&path("duration"), self.duration, Span::millis(100), document)?;
         at_least(&path("interval"), self.interval, limits::SHORTEST_INTERVAL, document)?;
-        within(&path("loss"), self.loss.map(Positive::get), 0.0..=200.0, " (dB)", document)?;
+        within(&path("loss"), self.loss.map(Positive::get), 0.0..=MOST_LOSS, " (dB)", document)?;
         let at = Time::after(*self.at.get_or_insert(Span::minutes(20)));
         let mut until = |usual| at + *self.duration.get_or_insert(usual);
         Ok(match self.kind {

@@ -12,7 +12,7 @@ use crate::graph::{Graph, Reach, UNREACHED};
 use crate::layout::{Extra, Layout};
 use crate::names::{Directory, Name};
 use crate::radio::settle_radio;
-use crate::settings::{FieldSettings, MoteCount};
+use crate::settings::{FieldSettings, MoteCount, USUAL_DEGREE, USUAL_MOTES};
 use crate::traits::Traits;
 use crate::wording::grouped;
 use crate::{Error, crowding, limits, text, traced};
@@ -242,7 +242,7 @@ fn recipe(settings: &mut FieldSettings, range: f64, document: &Document) -> Resu
             .remedy("for a generated field, give the number of sinks as `sinks`");
         return Err(document.blame(&["field.sink_ids"], error));
     }
-    let motes = settings.nodes.get_or_insert(MoteCount::new(300)).get();
+    let motes = settings.nodes.get_or_insert(MoteCount::new(USUAL_MOTES)).get();
     let usual_sinks = MoteCount::new(((motes + MOTES_PER_SINK / 2) / MOTES_PER_SINK).max(1));
     let sinks = settings.sinks.get_or_insert(usual_sinks).get();
     if sinks >= motes {
@@ -256,7 +256,7 @@ fn recipe(settings: &mut FieldSettings, range: f64, document: &Document) -> Resu
             return Err(document.blame(&["field.size"], error));
         }
         None => {
-            let degree = settings.degree.get_or_insert(Positive::new(12.0)).get();
+            let degree = settings.degree.get_or_insert(Positive::new(USUAL_DEGREE)).get();
             [side_for_degree(motes as usize, degree, range); 2]
         }
     };

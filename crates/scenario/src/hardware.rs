@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use motewatch_base::Span;
 use motewatch_radio::{DataSheet, Hardware};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use crate::checks::within;
 use crate::document::Document;
@@ -84,14 +85,36 @@ fn read_sheet(key: &str, table: &mut toml::Table, document: &Document) -> Result
             document.blame(&[&place], wording::reworded(why.message(), &["like"]))
         })?;
         let number = value.as_float().or(value.as_integer().map(|whole| whole as f64));
-        within(
-            &place,
-            number,
-            0.0..=if name == "voltage" { 100.0 } else { 10_000.0 },
-            "",
-            document,
-        )?;
+        within(&place, number, 0.0..=greatest(name), "", document)?;
     }
     *table = as_table(sheet)?;
     Ok(sheet)
+}
+
+fn greatest(figure: &str) -> f64 {
+    if figure == "voltage" { 100.0 } else { 10_000.0 }
+}
+
+/// Of [`HardwareTables`].
+pub(crate) fn schema(generator: &mut SchemaGenerator) -> Schema {
+    let mut figures = DataSheet::json_schema(generator).to_value()["properties"].take();
+    for (name, figure) in figures.as_object_mut().into_iter().flatten() {
+        if figure["type"] == "number" {
+            figure["maximum"] = greatest(name).into();
+        }
+    }
+    let presets = DataSheet::presets().map(|(name, _)| name);
+    figures["like"] = serde_json::json!({
+        "description": "The preset that gives the figures which this table leaves out.",
+        "enum": presets,
+        "default": presets[0],
+    });
+    json_schema!({
+        "type": "object",
+        "additionalProperties": {
+            "type": "object",
+            "properties": figures,
+            "additionalProperties": false,
+        },
+    })
 }

@@ -5,6 +5,7 @@ use std::fmt;
 
 use motewatch_base::RadioId;
 use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::Error;
@@ -12,7 +13,8 @@ use crate::document::Document;
 use crate::wording::{self, quoted};
 
 /// A mote's id in a scenario file, where it may be a number or a string.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, JsonSchema)]
+#[schemars(extend("type" = ["integer", "string"]))]
 pub(crate) struct Name(pub(crate) String);
 
 /// What two spellings of the same id have in common.

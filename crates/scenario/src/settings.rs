@@ -4,6 +4,7 @@ use motewatch_base::{Bounded, NonNegative, Positive, Span};
 use motewatch_mote::{RoutingSettings, TrafficSettings};
 use motewatch_patrol::IdsSettings;
 use motewatch_radio::{DataSheet, MacSettings, RadioSettings};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer, ser};
 
 use crate::attacks::AttackSettings;
@@ -16,6 +17,9 @@ use crate::{Error, limits, wording};
 
 /// The version of the file format that this program reads and writes.
 const FORMAT: u32 = 1;
+
+pub(crate) const USUAL_MOTES: u32 = 300;
+pub(crate) const USUAL_DEGREE: f64 = 12.0;
 
 /// A table, and two sets of its keys that cannot be given together.
 pub(crate) const EXCLUSIVE_KEYS: [(&str, &[&str], &[&str]); 6] = [
@@ -32,59 +36,80 @@ pub(crate) const LISTS: [&str; 3] = ["attack", "fault", "motes"];
 
 pub(crate) type MoteCount<const MIN: u32> = Bounded<MIN, { limits::MOTES }>;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
+    /// The version of this file format.
+    #[schemars(range(min = FORMAT, max = FORMAT))]
     format: u32,
+    /// The root of all randomness.
     pub(crate) seed: u64,
+    /// The simulated time.
     pub(crate) duration: Span,
     /// Ends the run early, when the first battery goes flat.
     pub(crate) stop_at_first_death: bool,
+    /// The motes and where they stand: generated, or read from a layout.
     pub(crate) field: FieldSettings,
+    /// Who hears whom, and how well.
     pub(crate) radio: RadioSettings,
+    /// IEEE 802.15.4 medium access.
     pub(crate) mac: MacSettings,
+    /// What every mote is made of.
     pub(crate) mote: MoteSettings,
+    /// The routing protocol and its timers.
     pub(crate) routing: RoutingSettings,
+    /// The readings that motes send.
     pub(crate) traffic: TrafficSettings,
+    /// The intrusion detection system.
     #[serde(serialize_with = "one_choice_of_patrols")]
     pub(crate) ids: IdsSettings<Name>,
+    /// Attackers, in any number of blocks of any kinds.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = limits::ATTACK_BLOCKS))]
     pub(crate) attack: Vec<AttackSettings>,
+    /// Harmless trouble, which a detector should not take for an attack.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) fault: Vec<FaultSettings>,
+    /// Settings for single motes. Later blocks win.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) motes: Vec<Traits>,
+    /// Your own hardware, by what differs from a preset. Currents are in mA.
     #[serde(skip_serializing_if = "HardwareTables::is_empty")]
+    #[schemars(schema_with = "crate::hardware::schema")]
     pub(crate) hardware: HardwareTables,
 }
 
 /// Which defaults apply depends on which keys are given, so the field fills them in as it is built.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct FieldSettings {
-    /// Sinks included.
+    /// How many motes, sinks included.
+    #[schemars(extend("default" = USUAL_MOTES))]
     pub(crate) nodes: Option<MoteCount<2>>,
     /// The mean number of neighbours within range.
+    #[schemars(extend("default" = USUAL_DEGREE))]
     pub(crate) degree: Option<Positive>,
-    /// Width and height in metres.
+    /// Width and height in metres, in place of `degree`.
+    #[schemars(length(equal = 2))]
     pub(crate) size: Option<Vec<Positive>>,
+    /// How many sinks, spread evenly. By default one for each 250 motes.
     pub(crate) sinks: Option<MoteCount<1>>,
-    /// The path of a file of positions.
+    /// A table, JSON, Cooja, ns-2 or K7 file of motes, by its path from this file.
     pub(crate) layout: Option<String>,
-    /// In place of the sinks that the layout names.
+    /// The sinks' ids, in place of those that the layout names.
     pub(crate) sink_ids: Option<Vec<Name>>,
-    /// Of random waypoint movement, in m/s.
+    /// Of random waypoint movement, in m/s. By default the motes stay put.
     pub(crate) speed: Option<NonNegative>,
     /// The one channel of a link trace to replay, in place of the mean over all.
     pub(crate) channel: Option<u32>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct MoteSettings {
     /// A preset, or the name of a `[hardware.NAME]` table.
     pub(crate) hardware: String,
-    /// In joules.
+    /// In joules. Sinks have mains power.
     pub(crate) battery: Positive,
     /// From an input to the mote's reaction.
     pub(crate) latency: Span,

@@ -1,25 +1,33 @@
 //! What sets single motes apart from the rest: `[[motes]]` blocks, and a layout's columns.
 
 use motewatch_base::{Bounded, Positive, Span};
+use schemars::JsonSchema;
 use serde::de::IntoDeserializer;
 use serde::de::value::Error as ValueError;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
 use crate::layout::parse_number;
 use crate::names::Name;
 use crate::wording::quoted;
+use crate::{Error, limits};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["nodes"]))]
 pub(crate) struct Traits {
-    /// The motes of a block.
+    /// The ids of a block's motes.
+    #[schemars(length(min = 1))]
     pub(crate) nodes: Vec<Name>,
     /// In joules.
+    #[schemars(range(min = *limits::BATTERY.start(), max = *limits::BATTERY.end()))]
     pub(crate) battery: Option<Positive>,
+    /// It never runs flat and never sleeps.
     pub(crate) mains: Option<bool>,
+    /// A preset, or the name of a `[hardware.NAME]` table.
     pub(crate) hardware: Option<String>,
+    /// The mean time between its readings.
     pub(crate) interval: Option<Span>,
+    /// A reading's size in bytes.
     pub(crate) payload: Option<Bounded<4, 116>>,
     /// It takes no readings, and only relays.
     pub(crate) silent: Option<bool>,

@@ -4,27 +4,32 @@ mod hidden;
 mod insider;
 
 use motewatch_base::{LOOKAHEAD, Packet, Share, Span, Stream};
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::kind::{Attack, Equipment, Implant, Needs, span_of_at_least};
 use crate::lies::is_doomed;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Wormhole {
     /// The share of readings dropped in the tunnel.
     drop: Share,
-    /// The share of the IDS's packets dropped in it.
+    /// The share of the IDS's packets dropped in the tunnel.
     drop_ids: Share,
+    /// The time through the tunnel; at least 192 µs.
     #[serde(deserialize_with = "no_faster_than_a_radio")]
     delay: Span,
+    /// What the ends are.
     mode: Mode,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Mode {
+    /// Extra radios with no address, beside motes that stay honest.
     Hidden,
+    /// Motes, which route over the tunnel.
     Insider,
 }
 
