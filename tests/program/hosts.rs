@@ -6,8 +6,6 @@ use std::net::UdpSocket;
 use crate::service::{Process, WATCHED, assert_exact, await_interim_results, read_json};
 use crate::support::Lab;
 
-const ENDLESS: &str = "--set duration=9h --pace 100";
-
 /// Makes credentials, and starts a coordinator that writes to `joint`. Returns its address too.
 pub(crate) fn coordinator(lab: &Lab, options: &str) -> (Process, String) {
     assert_eq!(lab.call("credentials key.pem").status, Some(0));
@@ -81,6 +79,24 @@ fn a_worker_is_sent_the_model() {
     run.ends(0, "");
     assert_exact(&lab, "joint");
     assert_ne!(read_json(&lab, "joint/summary.json")["digest"], built_in["digest"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_worker_of_another_build_joins_with_a_warning() {
+    let lab = Lab::line(9, "duration = '1m'");
+    let (mut run, address) = coordinator(&lab, "--workers 2");
+    let _same = worker(&lab, &address);
+    run.said("Joined by worker 0");
+    // A byte at its end makes another file of the same program.
+    let script =
+        r#"cp "$0" other && echo >>other && exec ./other worker "$1" --credentials key.pem"#;
+    let mut other = std::process::Command::new("sh");
+    other.args(["-c", script, env!("CARGO_BIN_EXE_motewatch"), &address]).current_dir(lab.path(""));
+    Process::spawn(&lab, &mut other).ends(0, "The run is complete");
+    run.ends(0, "warning: worker 1 at");
+    assert_eq!(run.log().matches("is another build").count(), 1);
+    assert_exact(&lab, "joint");
 }
 
 #[test]
@@ -176,6 +192,8 @@ fn credentials_are_private_and_never_overwritten() {
 mod faults {
     use super::*;
     use crate::service::{assert_true_so_far, in_time, signal};
+
+    const ENDLESS: &str = "--set duration=9h --pace 100";
 
     #[test]
     fn a_stopped_worker_tells_everyone_why() {

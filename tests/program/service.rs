@@ -7,7 +7,6 @@ use std::net::TcpStream;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -20,9 +19,6 @@ duration = '10m'
 field.nodes = 30
 attack = [{ kind = 'blackhole', start = '2m' }]
 ";
-
-/// What is promised after a fault.
-const TIME_TO_END: Duration = Duration::from_secs(15);
 
 pub(crate) struct Process {
     child: Background,
@@ -98,11 +94,12 @@ pub(crate) fn signal(name: &str, id: impl ToString) {
 }
 
 /// Does `fault_and_endings`, which must take no longer than is promised.
+#[cfg(unix)]
 #[track_caller]
 pub(crate) fn in_time(fault_and_endings: impl FnOnce()) {
-    let started = Instant::now();
+    let started = std::time::Instant::now();
     fault_and_endings();
-    assert!(started.elapsed() < TIME_TO_END, "it took {:?}", started.elapsed());
+    assert!(started.elapsed().as_secs() < 15, "it took {:?}", started.elapsed());
 }
 
 pub(crate) fn read_json(lab: &Lab, name: &str) -> Value {
@@ -114,6 +111,7 @@ pub(crate) fn await_interim_results(lab: &Lab, folder: &str) {
 }
 
 /// The results in `folder` must be marked incomplete, and be those of a run that ends there.
+#[cfg(unix)]
 #[track_caller]
 pub(crate) fn assert_true_so_far(lab: &Lab, folder: &str) {
     let part = read_json(lab, &format!("{folder}/summary.json"));

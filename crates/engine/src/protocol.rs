@@ -23,20 +23,21 @@ pub struct Invitation {
     pub(crate) credentials: Credentials,
     pub(crate) patience: Duration,
     pub(crate) bind: Option<SocketAddr>,
-    /// Its region, if the coordinator started it. Others get theirs in the order that they join.
-    pub(crate) index: Option<usize>,
+    pub(crate) hello: Hello,
 }
 
 impl Invitation {
     /// To look for `coordinator`, a host and a port, for as long as `patience`, from the address
-    /// `bind` or else from a free port.
+    /// `bind` or else from a free port. `executable` is a hash of this program's file.
     pub const fn new(
         coordinator: String,
         credentials: Credentials,
         patience: Duration,
         bind: Option<SocketAddr>,
+        executable: u64,
     ) -> Self {
-        Self { coordinator, credentials, patience, bind, index: None }
+        let hello = Hello { index: None, executable: Some(executable) };
+        Self { coordinator, credentials, patience, bind, hello }
     }
 }
 
@@ -47,7 +48,16 @@ pub(crate) fn worker_name(index: usize, address: SocketAddr) -> String {
 /// A worker's first message to the coordinator, and to each worker that it connects to.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Hello {
+    /// One that the coordinator did not start gets its region in the order that it joins.
     pub(crate) index: Option<usize>,
+    /// Only such a one can be another build.
+    pub(crate) executable: Option<u64>,
+}
+
+impl Hello {
+    pub(crate) const fn from_region(index: usize) -> Self {
+        Self { index: Some(index), executable: None }
+    }
 }
 
 /// From the coordinator to a worker.

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::assembly::Assembly;
 use crate::cli::RunOptions;
-use crate::{address, credentials, signals};
+use crate::{address, credentials, signals, worker};
 
 /// How long a coordinator and its workers wait for each other by default.
 pub(crate) const PATIENCE: &str = "5m";
@@ -68,7 +68,7 @@ pub(crate) fn simulate(
     assembly: Assembly,
     options: &RunOptions,
     shutter: Option<Shutter>,
-    observe: impl FnMut(Checkpoint),
+    observe: impl FnMut(Checkpoint) + Send,
 ) -> Result<Vec<WorkerReport>> {
     let controls = if options.tethered { Controls::default() } else { attended()? };
     let CrewOptions { workers, accept, ref credentials, wait, fixed_windows } = options.crew;
@@ -85,7 +85,8 @@ pub(crate) fn simulate(
     };
     let crew = match accept.zip(credentials.as_ref()) {
         Some((address, path)) => {
-            Crew::Remote { address, credentials: credentials::read(path)?, patience: wait }
+            let (credentials, executable) = (credentials::read(path)?, worker::executable_hash()?);
+            Crew::Remote { address, credentials, patience: wait, executable }
         }
         None => Crew::Local(&launch),
     };

@@ -1,5 +1,6 @@
 //! `motewatch worker`.
 
+use std::fs::File;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -44,8 +45,9 @@ pub(crate) struct WorkerOptions {
 pub(crate) fn work(program: Motewatch, options: WorkerOptions) -> Result<()> {
     let (invitation, controls) = match options.coordinator.zip(options.credentials) {
         Some((coordinator, path)) => {
-            let credentials = credentials::read(&path)?;
-            let invitation = Invitation::new(coordinator, credentials, options.wait, options.bind);
+            let (credentials, executable) = (credentials::read(&path)?, executable_hash()?);
+            let invitation =
+                Invitation::new(coordinator, credentials, options.wait, options.bind, executable);
             (invitation, crew::attended()?)
         }
         None => {
@@ -65,4 +67,12 @@ pub(crate) fn work(program: Motewatch, options: WorkerOptions) -> Result<()> {
     motewatch_engine::serve(invitation, controls, build)?;
     (controls.say)("The run is complete");
     Ok(())
+}
+
+/// Tells this build from others of the same version, such as one with a detector of the user's.
+pub(crate) fn executable_hash() -> Result<u64> {
+    let (mut hasher, mut hash) = (blake3::Hasher::new(), [0; 8]);
+    let read = std::env::current_exe().and_then(|path| hasher.update_reader(File::open(path)?));
+    read.context("cannot read this program's own file")?.finalize_xof().fill(&mut hash);
+    Ok(u64::from_le_bytes(hash))
 }

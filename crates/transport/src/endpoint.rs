@@ -33,8 +33,22 @@ impl Endpoint {
     /// # Panics
     /// Outside a tokio runtime with I/O enabled.
     pub fn bind(addr: SocketAddr, credentials: &Credentials) -> Result<Self, Error> {
-        let server = tls::server(credentials)?;
-        let client = tls::client(credentials)?;
+        Self::with_window(addr, credentials, tuning::WIDE_WINDOW_BYTES)
+    }
+
+    /// Like [`bind`](Self::bind), but a peer with 16 MiB unread here waits to send more. A larger
+    /// message passes as it is read, so this side must not wait for a peer that waits to be read.
+    pub fn bind_with_backpressure(
+        addr: SocketAddr,
+        credentials: &Credentials,
+    ) -> Result<Self, Error> {
+        Self::with_window(addr, credentials, tuning::NARROW_WINDOW_BYTES)
+    }
+
+    fn with_window(addr: SocketAddr, credentials: &Credentials, bytes: u32) -> Result<Self, Error> {
+        let (mut server, mut client) = (tls::server(credentials)?, tls::client(credentials)?);
+        server.transport_config(tuning::transport(bytes));
+        client.transport_config(tuning::transport(bytes));
         let failed = |cause| Error::Bind { addr, cause };
         let socket = tuning::socket(addr).map_err(failed)?;
         let local_addr = socket.local_addr().map_err(failed)?;

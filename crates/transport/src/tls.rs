@@ -11,7 +11,7 @@ use rustls::{
     version::TLS13,
 };
 
-use crate::{Credentials, Error, tuning};
+use crate::{Credentials, Error};
 
 /// The ALPN name. Messages and models may change with any release, and a run is exact only if all
 /// its processes agree on them, so the protocol's version is the package's.
@@ -29,9 +29,7 @@ pub(crate) fn server(credentials: &Credentials) -> Result<quinn::ServerConfig, E
         .map_err(Error::credentials)?;
     tls.alpn_protocols = vec![PROTOCOL.into()];
     let crypto = QuicServerConfig::try_from(tls).map_err(Error::credentials)?;
-    let mut config = quinn::ServerConfig::with_crypto(Arc::new(crypto));
-    config.transport_config(tuning::transport());
-    Ok(config)
+    Ok(quinn::ServerConfig::with_crypto(Arc::new(crypto)))
 }
 
 pub(crate) fn client(credentials: &Credentials) -> Result<quinn::ClientConfig, Error> {
@@ -53,9 +51,7 @@ fn client_tls(credentials: &Credentials) -> Result<ClientConfig, Error> {
 
 fn quic_client(tls: ClientConfig) -> Result<quinn::ClientConfig, Error> {
     let crypto = QuicClientConfig::try_from(tls).map_err(Error::credentials)?;
-    let mut config = quinn::ClientConfig::new(Arc::new(crypto));
-    config.transport_config(tuning::transport());
-    Ok(config)
+    Ok(quinn::ClientConfig::new(Arc::new(crypto)))
 }
 
 #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far lighter to build")]

@@ -34,12 +34,16 @@ const INITIAL_WINDOW_BYTES: u64 = 512 << 10;
 
 /// The largest message must fit unread, or peers that all send before they read would deadlock.
 /// The margin is for credit, which quinn returns only in eighths of the window.
-const RECEIVE_WINDOW_BYTES: u32 = MAX_MESSAGE_BYTES as u32 / 4 * 5;
+pub(crate) const WIDE_WINDOW_BYTES: u32 = MAX_MESSAGE_BYTES as u32 / 4 * 5;
 
-/// Holds what peers send while this process computes. Linux caps it at `net.core.rmem_max`.
+/// More than the 10 MB that quinn sends unacknowledged, so only a slow reader holds a sender back.
+pub(crate) const NARROW_WINDOW_BYTES: u32 = 16 << 20;
+
+/// Holds what peers send while this process computes.
 const SOCKET_BUFFER_BYTES: usize = 4 << 20;
 
-pub(crate) fn transport() -> Arc<TransportConfig> {
+/// A peer may have `window_bytes` unread here.
+pub(crate) fn transport(window_bytes: u32) -> Arc<TransportConfig> {
     let mut acks = AckFrequencyConfig::default();
     acks.ack_eliciting_threshold(PACKETS_BEFORE_ACK.into()).max_ack_delay(Some(MAX_ACK_DELAY));
     let mut congestion = CubicConfig::default();
@@ -55,12 +59,14 @@ pub(crate) fn transport() -> Arc<TransportConfig> {
         .initial_rtt(INITIAL_RTT)
         .ack_frequency_config(Some(acks))
         .congestion_controller_factory(Arc::new(congestion))
-        .stream_receive_window(RECEIVE_WINDOW_BYTES.into());
+        .stream_receive_window(window_bytes.into());
     Arc::new(config)
 }
 
 pub(crate) fn socket(addr: SocketAddr) -> io::Result<UdpSocket> {
     let socket = UdpSocket::bind(addr)?;
-    socket2::SockRef::from(&socket).set_recv_buffer_size(SOCKET_BUFFER_BYTES)?;
+    // Linux caps the size at `net.core.rmem_max`, whereas macOS and the BSDs refuse one over their
+    // limit. A smaller buffer only costs resent packets.
+    let _ = socket2::SockRef::from(&socket).set_recv_buffer_size(SOCKET_BUFFER_BYTES);
     Ok(socket)
 }

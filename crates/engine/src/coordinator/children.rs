@@ -12,7 +12,7 @@ use tokio::time::timeout;
 
 use super::LOCAL_PATIENCE;
 use crate::error::Error;
-use crate::protocol::{FAREWELL, Invitation};
+use crate::protocol::{FAREWELL, Hello, Invitation};
 
 /// By region.
 #[derive(Default)]
@@ -28,8 +28,11 @@ impl Children {
         let mut children = Vec::new();
         for index in 0..count {
             let invitation = Invitation {
-                index: Some(index),
-                ..Invitation::new(coordinator.to_string(), authority.issue()?, LOCAL_PATIENCE, None)
+                coordinator: coordinator.to_string(),
+                credentials: authority.issue()?,
+                patience: LOCAL_PATIENCE,
+                bind: None,
+                hello: Hello::from_region(index),
             };
             let mut command = Command::from(launch());
             let mut child =

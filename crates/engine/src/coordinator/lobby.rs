@@ -56,6 +56,7 @@ pub(super) async fn gather(
     members: &mut Vec<Member>,
     wanted: usize,
     patience: Duration,
+    executable: Option<u64>,
     controls: Controls,
 ) -> Result<(), Error> {
     let fill = async {
@@ -67,6 +68,12 @@ pub(super) async fn gather(
             let member = Member { index: hello.index.unwrap_or(members.len()), link };
             let (name, count) = (member.name(), members.len() + 1);
             (controls.say)(&format!("Joined by {name}: {count} of {wanted}"));
+            if hello.executable != executable {
+                (controls.say)(&format!(
+                    "warning: {name} is another build of the program; \
+                     the results are right only if both were built from the same sources"
+                ));
+            }
             members.push(member);
         }
         Ok(())

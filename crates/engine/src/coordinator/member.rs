@@ -1,6 +1,7 @@
 //! A worker, as the coordinator sees it.
 
 use motewatch_transport::Link;
+use serde::de::IgnoredAny;
 use tokio::time::timeout;
 
 use crate::error::Error;
@@ -36,7 +37,8 @@ pub(super) async fn dismiss(link: &mut Link, cause: Option<String>) {
     // A worker that cannot be told finds out by timing out.
     let _ = timeout(FAREWELL, async {
         if link.send(&Order::<()>::Leave(cause)).await.is_ok() {
-            link.closed().await;
+            // One that is being held back listens only once it has been read.
+            while link.receive::<IgnoredAny>().await.is_ok() {}
         }
     })
     .await;

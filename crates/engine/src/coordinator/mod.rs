@@ -6,6 +6,7 @@ mod member;
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::process::Command;
+use std::thread;
 use std::time::Duration;
 
 use futures::future::{join_all, try_join_all};
@@ -29,67 +30,84 @@ pub enum Crew<'a> {
     /// Each is started by this command, which reads an [`Invitation`](crate::Invitation) as JSON
     /// from its standard input and passes it to [`serve`](crate::serve).
     Local(&'a dyn Fn() -> Command),
-    /// Someone else starts them, and they have `patience` in which to join.
-    Remote { address: SocketAddr, credentials: Credentials, patience: Duration },
+    /// Someone else starts them, and they have `patience` in which to join. One whose `executable`
+    /// has another hash is let in with a warning, since equal sources can give unequal files.
+    Remote { address: SocketAddr, credentials: Credentials, patience: Duration, executable: u64 },
 }
 
 /// Runs `plan` on `workers` workers, calling `observe` at each checkpoint.
+///
+/// `observe` has a thread of its own, so the links stay alive however long it takes. The workers
+/// wait for it rather than get far ahead.
 ///
 /// However it ends, the workers that can be reached are told why, and no local one is left.
 pub fn coordinate(
     plan: &impl Serialize,
     workers: usize,
     crew: Crew,
-    mut controls: Controls,
-    observe: impl FnMut(Checkpoint),
+    controls: Controls,
+    observe: impl FnMut(Checkpoint) + Send,
 ) -> Result<Vec<WorkerReport>, Error> {
-    on_one_thread(true, async {
-        let (endpoint, mut children, patience) = match crew {
-            Crew::Local(launch) => {
-                let authority = Authority::new()?;
-                let endpoint =
-                    Endpoint::bind((Ipv4Addr::LOCALHOST, 0).into(), &authority.issue()?)?;
-                let address = endpoint.local_addr();
-                controls.say = |_| {};
-                let children = Children::start(launch, workers, address, &authority).await?;
-                (endpoint, children, LOCAL_PATIENCE)
-            }
-            Crew::Remote { address, credentials, patience } => {
-                let endpoint = Endpoint::bind(address, &credentials)?;
-                (controls.say)(&format!("Waiting for workers on {}", endpoint.local_addr()));
-                (endpoint, Children::default(), patience)
-            }
-        };
-        let (door, arrivals) = mpsc::unbounded_channel();
-        let mut members = Vec::new();
-        let run = async {
-            lobby::gather(arrivals, &mut members, workers, patience, controls).await?;
-            direct(&mut members, plan, controls, observe).await
-        };
-        let outcome = tokio::select! {
-            outcome = run => outcome,
-            error = lobby::keep_door(&endpoint, door, controls) => Err(error),
-            error = children.first_exit() => Err(error),
-            error = controls.stopped() => Err(error),
-        };
-        // Ctrl-C reaches local workers too, and is then the cause of their ending.
-        let outcome = outcome.map_err(|error| controls.go_on().err().unwrap_or(error));
-        if outcome.is_err() && children.kill().await? {
-            members.clear();
+    let (observer, mut checkpoints) = mpsc::channel(1);
+    thread::scope(|scope| {
+        let checkpoints = std::iter::from_fn(move || checkpoints.blocking_recv());
+        thread::Builder::new().spawn_scoped(scope, || checkpoints.for_each(observe))?;
+        on_one_thread(true, preside(plan, workers, crew, controls, observer))?
+    })
+}
+
+async fn preside(
+    plan: &impl Serialize,
+    workers: usize,
+    crew: Crew<'_>,
+    mut controls: Controls,
+    observer: mpsc::Sender<Checkpoint>,
+) -> Result<Vec<WorkerReport>, Error> {
+    let (endpoint, mut children, patience, executable) = match crew {
+        Crew::Local(launch) => {
+            let authority = Authority::new()?;
+            let loopback = (Ipv4Addr::LOCALHOST, 0).into();
+            let endpoint = Endpoint::bind_with_backpressure(loopback, &authority.issue()?)?;
+            let address = endpoint.local_addr();
+            controls.say = |_| {};
+            let children = Children::start(launch, workers, address, &authority).await?;
+            (endpoint, children, LOCAL_PATIENCE, None)
         }
-        let cause = outcome.as_ref().err().map(Error::to_string);
-        join_all(members.iter_mut().map(|it| member::dismiss(&mut it.link, cause.clone()))).await;
-        endpoint.close().await;
-        children.reap().await?;
-        outcome
-    })?
+        Crew::Remote { address, credentials, patience, executable } => {
+            let endpoint = Endpoint::bind_with_backpressure(address, &credentials)?;
+            (controls.say)(&format!("Waiting for workers on {}", endpoint.local_addr()));
+            (endpoint, Children::default(), patience, Some(executable))
+        }
+    };
+    let (door, arrivals) = mpsc::unbounded_channel();
+    let mut members = Vec::new();
+    let run = async {
+        lobby::gather(arrivals, &mut members, workers, patience, executable, controls).await?;
+        direct(&mut members, plan, controls, observer).await
+    };
+    let outcome = tokio::select! {
+        outcome = run => outcome,
+        error = lobby::keep_door(&endpoint, door, controls) => Err(error),
+        error = children.first_exit() => Err(error),
+        error = controls.stopped() => Err(error),
+    };
+    // Ctrl-C reaches local workers too, and is then the cause of their ending.
+    let outcome = outcome.map_err(|error| controls.go_on().err().unwrap_or(error));
+    if outcome.is_err() && children.kill().await? {
+        members.clear();
+    }
+    let cause = outcome.as_ref().err().map(Error::to_string);
+    join_all(members.iter_mut().map(|it| member::dismiss(&mut it.link, cause.clone()))).await;
+    endpoint.close().await;
+    children.reap().await?;
+    outcome
 }
 
 async fn direct(
     members: &mut [Member],
     plan: &impl Serialize,
     controls: Controls,
-    mut observe: impl FnMut(Checkpoint),
+    observer: mpsc::Sender<Checkpoint>,
 ) -> Result<Vec<WorkerReport>, Error> {
     let workers: Vec<_> = members.iter().map(|member| member.link.peer_addr()).collect();
     let begin = async |member: &mut Member| {
@@ -115,7 +133,8 @@ async fn direct(
             None => return Ok(reports),
             Some(now) if batches.len() == members.len() => {
                 let reports = (reports.len() == members.len()).then_some(reports);
-                observe(Checkpoint { now, batches, reports });
+                let passed = observer.send(Checkpoint { now, batches, reports }).await;
+                passed.map_err(|_| Error::Stopped("a panic in the coordinator"))?;
             }
             Some(_) => return Err(Error::Protocol("a worker that finished early")),
         }

@@ -12,13 +12,13 @@ use crate::protocol::{Assignment, FAREWELL, Failure, Hello, Order, Progress};
 
 pub(super) async fn run<Plan: DeserializeOwned + Send>(
     mut link: Link,
-    index: Option<usize>,
+    hello: Hello,
     begin: oneshot::Sender<Assignment<Plan>>,
     mut progress: mpsc::Receiver<Result<Progress, Failure>>,
     controls: Controls,
 ) -> Result<(), Error> {
     let lost = |cause| Error::Link { peer: "the coordinator".into(), cause };
-    link.send(&Hello { index }).await.map_err(lost)?;
+    link.send(&hello).await.map_err(lost)?;
     let mut begin = Some(begin);
     let stop = loop {
         tokio::select! {

@@ -28,13 +28,13 @@ pub(super) async fn meet(
     let mut peers = Vec::new();
     for (index, &address) in workers[..own].iter().enumerate() {
         let mut link = endpoint.connect(from_here(address, coordinator)).await?;
-        link.send(&Hello { index: Some(own) }).await?;
+        link.send(&Hello::from_region(own)).await?;
         peers.push(Peer { index, link });
     }
     while peers.len() + 1 < workers.len() {
         let mut link = endpoint.accept().await?;
         // One that gives no index is looking for a coordinator.
-        if let Hello { index: Some(index) } = link.receive().await? {
+        if let Hello { index: Some(index), .. } = link.receive().await? {
             peers.push(Peer { index, link });
         }
     }

@@ -44,7 +44,7 @@ async fn join<Plan: DeserializeOwned + Send + 'static>(
     let coordinator = link.peer_addr();
     let (begin, assignment) = oneshot::channel();
     let (outbox, progress) = mpsc::channel(4);
-    let liaison = tokio::spawn(liaison::run(link, invitation.index, begin, progress, controls));
+    let liaison = tokio::spawn(liaison::run(link, invitation.hello, begin, progress, controls));
     // They outlive the work, lest the other workers take this one's leaving for the cause.
     let mut peers = Vec::new();
     let work = async {
