@@ -6,6 +6,7 @@ use std::fs;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
+use crate::pages::data;
 use crate::service::{
     Process, WATCHED, assert_true_so_far, await_interim_results, in_time, read_json, signal,
 };
@@ -14,8 +15,15 @@ use crate::sweep::wait_until;
 
 /// A run that has written interim results, and its workers' processes.
 fn under_way(lab: &Lab, options: &str) -> (Process, Vec<String>) {
-    let arguments = format!("run scenario.toml --set duration=9h --pace 100 --out part {options}");
-    let run = Process::spawn(lab, lab.command(&arguments).process_group(0));
+    // The tests may themselves be run under `nohup`.
+    under_way_through(lab, &["env", "--default-signal=HUP"], options)
+}
+
+fn under_way_through(lab: &Lab, launcher: &[&str], options: &str) -> (Process, Vec<String>) {
+    let run = format!("run scenario.toml --set duration=9h --pace 100 --out part {options}");
+    let mut command = Command::new(launcher[0]);
+    command.args(&launcher[1..]).arg(env!("CARGO_BIN_EXE_motewatch")).args(run.split_whitespace());
+    let run = Process::spawn(lab, command.current_dir(lab.path("")).process_group(0));
     await_interim_results(lab, "part");
     let children = fs::read_to_string(format!("/proc/{0}/task/{0}/children", run.id())).unwrap();
     (run, children.split_whitespace().map(str::to_owned).collect())
@@ -28,9 +36,10 @@ fn have_ended(processes: &[String]) -> bool {
 }
 
 #[test]
-fn ctrl_c_and_sigterm_keep_the_results_so_far() {
-    // Ctrl-C goes to the whole group, and SIGTERM to one process.
-    for (name, group, cause) in [("INT", "-", "Ctrl-C"), ("TERM", "", "SIGTERM")] {
+fn a_signal_keeps_the_results_so_far() {
+    // A terminal's signals go to the whole group, and SIGTERM to one process.
+    let signals = [("INT", "-", "Ctrl-C"), ("HUP", "-", "SIGHUP"), ("TERM", "", "SIGTERM")];
+    for (name, group, cause) in signals {
         for count in [1, 2] {
             let lab = Lab::new(WATCHED);
             let (mut run, workers) = under_way(&lab, &format!("--workers {count} --pcap"));
@@ -42,6 +51,34 @@ fn ctrl_c_and_sigterm_keep_the_results_so_far() {
             assert_true_so_far(&lab, "part");
         }
     }
+}
+
+#[test]
+fn under_nohup_a_run_outlives_its_terminal() {
+    let lab = Lab::new(WATCHED);
+    let (mut run, _) = under_way_through(&lab, &["nohup"], "--workers 2");
+    signal("HUP", format!("-{}", run.id()));
+    let reached = || read_json(&lab, "part/summary.json")["simulated_s"].as_f64();
+    let then = reached();
+    wait_until("the run has gone on", || reached() > then);
+    signal("TERM", run.id());
+    run.ends(1, "error: stopped by SIGTERM");
+}
+
+#[test]
+fn the_report_of_a_run_that_is_cut_short_ends_with_its_summary() {
+    // A still every 25 ms, so that many come between two summaries.
+    let lab = Lab::new("duration = '9d'\nstop_at_first_death = true\nfield.nodes = 9");
+    let mut run = Process::start(&lab, "run scenario.toml --workers 2 --pace 400 --out part");
+    await_interim_results(&lab, "part");
+    std::thread::sleep(std::time::Duration::from_millis(250));
+    signal("TERM", run.id());
+    run.ends(1, "marked as incomplete");
+    let recording = &data(&lab, "part/report.html")["run"];
+    let (summary, stills) = (&recording["summary"], recording["stills"].as_array().unwrap());
+    let last = stills.last().unwrap();
+    assert!(last["at_s"].as_f64() <= summary["simulated_s"].as_f64(), "{last} {summary}");
+    assert!(last["delivered"].as_u64() <= summary["traffic"]["delivered"].as_u64());
 }
 
 #[test]

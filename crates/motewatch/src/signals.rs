@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM.
+//! Ctrl-C, SIGTERM and the closing of a terminal.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
@@ -8,7 +8,9 @@ use std::{io, thread};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-const CAUGHT: [(i32, &str); 2] = [(SIGINT, "Ctrl-C"), (SIGTERM, "SIGTERM")];
+static CAUGHT: LazyLock<Vec<(i32, &str)>> = LazyLock::new(|| {
+    [(SIGINT, "Ctrl-C"), (SIGTERM, "SIGTERM")].into_iter().chain(hangup()).collect()
+});
 
 /// The number of the signal that has come, or 0.
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
@@ -20,7 +22,7 @@ const ECHO: Duration = Duration::from_secs(1);
 /// hangs.
 pub(crate) fn catch() -> io::Result<()> {
     let is_fatal = Arc::new(AtomicBool::new(false));
-    for (signal, _) in CAUGHT {
+    for &(signal, _) in CAUGHT.iter() {
         flag::register_conditional_default(signal, is_fatal.clone())?;
         flag::register_usize(signal, RECEIVED.clone(), signal as usize)?;
     }
@@ -37,4 +39,21 @@ pub(crate) fn catch() -> io::Result<()> {
 pub(crate) fn received() -> Option<&'static str> {
     let number = RECEIVED.load(Ordering::Relaxed);
     CAUGHT.iter().find(|(signal, _)| *signal as usize == number).map(|(_, name)| *name)
+}
+
+/// SIGHUP, unless it is being ignored: a handler would undo `nohup`.
+#[cfg(target_os = "linux")]
+fn hangup() -> Option<(i32, &'static str)> {
+    use signal_hook::consts::SIGHUP;
+
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    let ignored = u128::from_str_radix(ignored.trim(), 16).ok()?;
+    (ignored & (1 << (SIGHUP - 1)) == 0).then_some((SIGHUP, "SIGHUP"))
+}
+
+/// Elsewhere only unsafe code can tell whether it is being ignored.
+#[cfg(not(target_os = "linux"))]
+const fn hangup() -> Option<(i32, &'static str)> {
+    None
 }

@@ -149,6 +149,13 @@ impl Camera {
         self.shoot(scene);
     }
 
+    /// Ends the recording of a run that failed, which may have gone past its last summary.
+    pub fn cut_short(&mut self, at_s: f64) {
+        self.end();
+        self.reel.stills.retain(|still| still.at.as_secs() <= at_s);
+        self.log.events.retain(|event| event.at_s <= at_s);
+    }
+
     /// `summary` is as in `summary.json`.
     pub fn recording(&self, summary: &impl Serialize) -> Recording {
         let mut summary = serde_json::to_value(summary).expect("a summary is plain data");

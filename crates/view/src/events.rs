@@ -54,7 +54,7 @@ pub(crate) struct Name {
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Dated {
-    at_s: f64,
+    pub(crate) at_s: f64,
     #[serde(flatten)]
     event: Event,
 }

@@ -29,7 +29,7 @@ pub(crate) struct Totals {
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Still {
     #[serde(rename = "at_s", serialize_with = "in_seconds")]
-    at: Time,
+    pub(crate) at: Time,
     #[serde(flatten)]
     totals: Totals,
     #[serde(serialize_with = "in_base64")]

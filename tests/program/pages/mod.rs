@@ -25,7 +25,7 @@ fn text(lab: &Lab, name: &str) -> String {
 }
 
 /// What a page was written with.
-fn data(lab: &Lab, page: &str) -> Value {
+pub(crate) fn data(lab: &Lab, page: &str) -> Value {
     let page = text(lab, page);
     let (_, rest) = page.split_once(r#"id="data">"#).unwrap();
     serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()

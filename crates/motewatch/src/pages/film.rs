@@ -71,7 +71,12 @@ impl<'a> Film<'a> {
 
     pub(crate) fn finish(&mut self, scorekeeper: &mut Scorekeeper, summary: &Summary) {
         if let Some((camera, scene)) = self.camera.as_mut().zip(scorekeeper.take_last_scene()) {
-            camera.shoot_last(&scene);
+            if summary.complete {
+                camera.shoot_last(&scene);
+            } else {
+                camera.shoot(&scene);
+                camera.cut_short(summary.simulated_s);
+            }
             let whole = self.whole.insert(camera.recording(summary));
             self.live.show(|| whole.clone());
         }
