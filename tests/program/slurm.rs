@@ -1,4 +1,4 @@
-//! A sweep on a real Slurm of one node, which the test starts and stops.
+//! Sweeps and runs on a real Slurm of one node, which the test starts and stops.
 
 #![cfg(target_os = "linux")]
 
@@ -9,7 +9,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::service::{WATCHED, assert_exact};
+use crate::service::{WATCHED, assert_exact, assert_true_so_far, await_interim_results};
 use crate::support::{Lab, Reply};
 use crate::sweep::{Background, GRID, SMALL, expect, published, wait_until};
 
@@ -85,6 +85,17 @@ impl Cluster {
         self.daemons.push(Background(daemon.unwrap_or_else(|why| panic!("{line}: {why}"))));
     }
 
+    /// Submits `deploy/slurm.sh`. Returns whether `sbatch` succeeded, and a reader of the job's log.
+    fn run(&self, lab: &Lab, job: &str, options: &str) -> (bool, impl Fn() -> String + use<>) {
+        let mut sbatch = self.command(&format!("sbatch --time=3 --output=job.log {job}"));
+        sbatch.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/deploy/slurm.sh"));
+        sbatch.args(["scenario.toml", "--out", "joint"]).args(options.split_whitespace());
+        sbatch.env("MOTEWATCH", env!("CARGO_BIN_EXE_motewatch")).current_dir(lab.path(""));
+        sbatch.env("MOTEWATCH_HOST", "127.0.0.1").env("MOTEWATCH_BIND", "127.0.0.1");
+        let log = lab.path("job.log");
+        (sbatch.output().unwrap().status.success(), move || fs::read_to_string(&log).unwrap())
+    }
+
     fn ask(&self, line: &str) -> String {
         let output = self.command(line).output().unwrap_or_else(|why| panic!("{line}: {why}"));
         let reply = Reply::from(output);
@@ -106,16 +117,19 @@ impl Drop for Cluster {
 #[ignore = "needs Debian's slurm-wlm, munge and libnss-wrapper"]
 fn a_job_array_gives_the_bytes_of_a_local_sweep() {
     let (cluster, lab) = (Cluster::start(), Lab::new(SMALL));
-    let awkward = "Ann's \"sweep\" $HOME `id` 100%;";
-    let submit = |option: &str| {
-        let mut command = lab.command(&format!(
-            "{GRID} --seeds 2 --dataset=parquet --slurm 3 --sbatch={option} --out"
-        ));
+    let awkward = "Ann's \"sweep\" $HOME `id` 100%j;";
+    let submit = |options: &str| {
+        let mut command =
+            lab.command(&format!("{GRID} --seeds 2 --dataset=parquet {options} --out"));
         Reply::from(cluster.enter(command.arg(awkward)).output().unwrap())
     };
-    let refused = submit("--partition=absent");
-    assert!(refused.status == Some(1) && refused.stderr.contains("absent"), "{}", refused.stderr);
-    let reply = submit("--time=5");
+    for (options, words) in
+        [("--slurm 3 --sbatch=--partition=absent", "absent"), ("--slurm 1002", "MaxArraySize")]
+    {
+        let Reply { status, stderr, .. } = submit(options);
+        assert!(status == Some(1) && stderr.contains(words), "{stderr}");
+    }
+    let reply = submit("--slurm 3 --sbatch=--time=5");
     assert_eq!(reply.status, Some(0), "{}", reply.stderr);
     wait_until("the jobs have ended", || cluster.ask("squeue --noheader").is_empty());
 
@@ -132,17 +146,31 @@ fn a_job_array_gives_the_bytes_of_a_local_sweep() {
 }
 
 #[test]
+fn a_folder_in_which_slurm_can_open_no_log_is_refused() {
+    expect(&Lab::new(SMALL), r"sweep scenario.toml --seeds 1 --slurm 1 --out a\b", 2, "backslash");
+}
+
+#[test]
 #[ignore = "needs Debian's slurm-wlm, munge and libnss-wrapper"]
 fn workers_under_srun_give_the_bytes_of_a_local_run() {
     let (cluster, lab) = (Cluster::start(), Lab::new(&WATCHED.replace("10m", "3m")));
-    let mut sbatch = cluster.command("sbatch --wait --time=3 --ntasks=2 --output=job.log");
-    sbatch.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/deploy/slurm.sh"));
-    sbatch.args(["scenario.toml", "--out", "joint"]).current_dir(lab.path(""));
-    sbatch.env("MOTEWATCH", env!("CARGO_BIN_EXE_motewatch"));
-    sbatch.env("MOTEWATCH_HOST", "127.0.0.1").env("MOTEWATCH_BIND", "127.0.0.1");
-    let status = sbatch.output().unwrap().status;
-    let log = fs::read_to_string(lab.path("job.log")).unwrap();
-    assert!(status.success() && log.matches("The run is complete").count() == 2, "{log}");
-    assert_exact(&lab, "joint");
+    for (size, workers) in [("--ntasks=2", 2), ("--nodes=1", 1)] {
+        let (is_done, log) = cluster.run(&lab, &format!("--wait {size}"), "--force");
+        assert!(is_done && log().matches("The run is complete").count() == workers, "{}", log());
+        assert_exact(&lab, "joint");
+    }
     assert!(!lab.path("motewatch-1.pem").exists());
+}
+
+#[test]
+#[ignore = "needs Debian's slurm-wlm, munge and libnss-wrapper"]
+fn a_cancelled_job_keeps_its_results_so_far() {
+    let (cluster, lab) = (Cluster::start(), Lab::new(WATCHED));
+    let (_, log) = cluster.run(&lab, "--ntasks=2", "--set duration=9h --pace 100");
+    await_interim_results(&lab, "joint");
+    cluster.ask("scancel 1");
+    wait_until("the job has ended", || cluster.ask("squeue --noheader").is_empty());
+    assert!(lab.path("joint/report.html").exists(), "{}", log());
+    assert!(!lab.path("motewatch-1.pem").exists());
+    assert_true_so_far(&lab, "joint");
 }

@@ -9,13 +9,17 @@ use motewatch_record::Format;
 use motewatch_scenario::KEPT_STUDY;
 
 use super::SweepOptions;
+use crate::BadInput;
 use crate::folder::Folder;
 
 /// Holds the scripts and their logs.
 pub(super) const FOLDER: &str = "slurm";
 
+const USUAL_MAX_ARRAY_SIZE: u16 = 1_001;
+
 pub(super) fn submit(program: &Path, shards: u16, options: &SweepOptions) -> Result<()> {
     let out = path::absolute(&options.out)?;
+    let logs = log_folder(&out.join(FOLDER))?;
     let (program, study) = (quoted(program)?, quoted(&out.join(KEPT_STUDY))?);
     let dataset = match options.dataset {
         None => "",
@@ -35,24 +39,30 @@ pub(super) fn submit(program: &Path, shards: u16, options: &SweepOptions) -> Res
          #SBATCH --job-name=motewatch\n\
          #SBATCH --array=0-{last}\n\
          #SBATCH --cpus-per-task={jobs}\n\
-         #SBATCH --output=shard-%a.log\n\
          {sweep} --jobs {jobs} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\"\n"
     );
     let merge_script = format!(
         "#!/bin/sh\n\
          #SBATCH --job-name=motewatch-merge\n\
-         #SBATCH --output=merge.log\n\
          {sweep} --jobs 1 --merge\n"
     );
     let folder = Folder::claim(&out.join(FOLDER), &[], false)?;
     folder.write("shards.sh", |out| out.write_all(array_script.as_bytes()))?;
     folder.write("merge.sh", |out| out.write_all(merge_script.as_bytes()))?;
 
-    let array = sbatch(&folder, &options.sbatch, &["shards.sh"])?;
+    let mut array =
+        sbatch(&folder, &format!("{logs}/shard-%a.log"), &options.sbatch, &["shards.sh"]);
+    if shards > USUAL_MAX_ARRAY_SIZE {
+        // Slurm says only that the array is invalid.
+        array = array.with_context(|| {
+            format!("{shards} shards may be over the cluster's MaxArraySize, {USUAL_MAX_ARRAY_SIZE} by default")
+        });
+    }
+    let array = array?;
     // After any ending, so that the merge reports failed runs and missing shards.
-    let merge =
-        sbatch(&folder, &options.sbatch, &[&format!("--dependency=afterany:{array}"), "merge.sh"])
-            .with_context(|| format!("job array {array} was submitted, but its merge was not"))?;
+    let arguments = [&format!("--dependency=afterany:{array}"), "merge.sh"];
+    let merge = sbatch(&folder, &format!("{logs}/merge.log"), &options.sbatch, &arguments)
+        .with_context(|| format!("job array {array} was submitted, but its merge was not"))?;
     Ok(writeln!(
         std::io::stdout(),
         "Submitted job array {array} of {shards} shards, and job {merge} to merge them.\n\
@@ -62,11 +72,28 @@ pub(super) fn submit(program: &Path, shards: u16, options: &SweepOptions) -> Res
     )?)
 }
 
+/// Slurm reads a log's whole path as a pattern, and a job that cannot open its log fails unheard.
+fn log_folder(path: &Path) -> Result<String, BadInput> {
+    let text = path.to_string_lossy();
+    if text.contains('\\') {
+        return Err(BadInput(format!(
+            "Slurm cannot write logs to `{text}`, which has a backslash: choose another --out"
+        )));
+    }
+    Ok(text.replace('%', "%%"))
+}
+
 /// Submits a script, and gives the job's id.
-fn sbatch(folder: &Folder, users_options: &[String], arguments: &[&str]) -> Result<String> {
+fn sbatch(
+    folder: &Folder,
+    log: &str,
+    users_options: &[String],
+    arguments: &[&str],
+) -> Result<String> {
     let scripts = folder.path().display();
     let mut command = Command::new("sbatch");
-    command.current_dir(folder.path()).arg("--parsable").args(users_options).args(arguments);
+    command.current_dir(folder.path()).arg("--parsable").arg(format!("--output={log}"));
+    command.args(users_options).args(arguments);
     let output = command.stdin(Stdio::null()).stderr(Stdio::inherit()).output();
     let output =
         output.with_context(|| format!("cannot run `sbatch` on the scripts in `{scripts}`"))?;
