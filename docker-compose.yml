@@ -15,6 +15,8 @@ x-motewatch: &motewatch
   user: ${MOTEWATCH_UID:-1000}:${MOTEWATCH_GID:-1000}
   read_only: true
   init: true
+  # A large run needs more than the default 10 s to write its results so far.
+  stop_grace_period: 2m
 
 services:
   coordinator:
@@ -73,6 +75,8 @@ services:
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/motewatch.json
       GF_ANALYTICS_REPORTING_ENABLED: "false"
       GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
+      GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
+      GF_PLUGINS_PREINSTALL_DISABLED: "true"
     volumes:
       - ./deploy/grafana/provisioning/datasources:/etc/grafana/provisioning/datasources:ro
       - ./deploy/grafana/provisioning/dashboards:/etc/grafana/provisioning/dashboards:ro

@@ -10,6 +10,8 @@ x-motewatch: &motewatch
   cap_drop: [ALL]
   read_only: true
   init: true
+  # A large run needs more than the default 10 s to write its results so far.
+  stop_grace_period: 2m
   secrets:
     - source: credentials
       uid: "${MOTEWATCH_UID:-1000}"

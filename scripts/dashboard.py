@@ -21,8 +21,9 @@ def rate(name: str) -> str:
 
 def simulated_rate(name: str) -> str:
     """For each simulated second, so that the figure does not depend on the pace."""
-    speed = "(rate(motewatch_virtual_time_seconds[$__rate_interval]) > 0)"
-    return f"{rate(name)} / on (instance) group_left () {speed}"
+    count = f"increase(motewatch_{name}_total[$__rate_interval])"
+    seconds = "(delta(motewatch_virtual_time_seconds[$__rate_interval]) > 0)"
+    return f"{count} / on (instance) group_left () {seconds}"
 
 
 def query(expression: str, legend: str, number: int = 0) -> prometheus.Dataquery:
@@ -123,7 +124,7 @@ def rows() -> dict[str, list[stat.Panel | timeseries.Panel]]:
                 "Simulated seconds a second",
                 "none",
                 {
-                    worker: "rate(motewatch_worker_virtual_time_seconds[$__rate_interval])",
+                    worker: "deriv(motewatch_worker_virtual_time_seconds[$__rate_interval])",
                     "asked for": "motewatch_pace_ratio",
                 },
             ),

@@ -3,7 +3,7 @@
 use std::fs;
 use std::net::TcpListener;
 
-use crate::service::{Process, WATCHED, assert_exact};
+use crate::service::{Metrics, Process, WATCHED, assert_exact};
 use crate::support::{Lab, assert_near};
 
 #[test]
@@ -14,7 +14,15 @@ fn the_metrics_are_those_of_a_run_that_ends_at_their_time() {
         "run scenario.toml --set duration=9h --pace 200 --workers 2 --listen 0",
     );
     assert!(run.said("Listening on http://").starts_with("127.0.0.1:"));
-    let metrics = run.metrics(|it| it["virtual_time_seconds"] >= 600.0);
+    let mut metrics = Metrics::new();
+    while metrics.get("virtual_time_seconds") < Some(&600.0) {
+        let later = run.metrics(|it| *it != metrics);
+        // Prometheus would take a counter's fall for a restart.
+        for (name, count) in metrics.iter().filter(|(name, _)| name.contains("_total")) {
+            assert!(later[name] >= *count, "{name} fell");
+        }
+        metrics = later;
+    }
     drop(run);
     let whole = lab.run(&format!("--set duration={}s", metrics["virtual_time_seconds"]));
     for (name, path) in [
