@@ -89,6 +89,24 @@ fn tshark_decodes_five_attacks_on_rpl() {
 
 #[test]
 #[ignore = "needs tshark"]
+fn tshark_reads_the_slowed_timers_in_honest_and_forged_dios() {
+    let lab = Lab::line(
+        4,
+        "duration = '2m'
+         mac.wake_interval = '125ms'
+         ids.detector = 'none'
+         attack = [{ kind = 'hello-flood', start = '1m' }]",
+    );
+    lab.run("--pcap");
+    for filter in ["icmpv6.code == 1 && !frame.comment", "icmpv6.code == 1 && frame.comment"] {
+        let option =
+            |field| distinct(&lab.path(CAPTURE), filter, &format!("icmpv6.rpl.opt.config.{field}"));
+        assert_eq!(["interval_min", "lifetime_unit"].map(option), [["13"], ["240"]], "{filter}");
+    }
+}
+
+#[test]
+#[ignore = "needs tshark"]
 fn tshark_decodes_five_attacks_on_static_routes() {
     let lab = under_attack("static");
     let run = lab.run("--pcap");
@@ -182,7 +200,7 @@ fn every_kind([origin, a, b, c, d]: [Address; 5], random: &mut Stream) -> Vec<Fr
         (letter, [&one_hop[..], &down, &routed].concat()),
         (reading, routed),
         (Content::Rpl(RplMessage::Dis), one_hop.clone()),
-        (Content::Rpl(RplMessage::Dio { rank, version: random.byte() }), one_hop.clone()),
+        (Content::Rpl(RplMessage::Dio { rank, version: random.byte(), pace: 1 }), one_hop.clone()),
         (Content::Rpl(RplMessage::Dao { parent: b, sequence: random.byte() }), vec![up]),
         (Content::Rpl(RplMessage::DaoAck { sequence: random.byte() }), down),
         (Content::Aodv(AodvMessage::Request(request)), vec![Route::AllNeighbours]),

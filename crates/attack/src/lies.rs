@@ -19,8 +19,8 @@ pub(crate) fn greeting(
 ) -> Option<Frame> {
     let content = match advert {
         Advert::Static => return None,
-        Advert::Rpl { rank, version } => {
-            Content::Rpl(RplMessage::Dio { rank: claim(rank), version })
+        Advert::Rpl { rank, version, pace } => {
+            Content::Rpl(RplMessage::Dio { rank: claim(rank), version, pace })
         }
         Advert::Aodv { sequence } => {
             Content::Aodv(AodvMessage::Reply(RouteReply::hello(source, sequence, LIFETIME)))

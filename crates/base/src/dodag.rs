@@ -1,4 +1,5 @@
-//! RPL's parameters, which motes run by and every DIO announces (RFC 6550, 6.7.6).
+//! RPL's parameters, which motes run by and every DIO announces (RFC 6550, 6.7.6). Among sleeping
+//! radios, both stretch the times by the network's pace.
 
 use crate::Rank;
 

@@ -69,7 +69,7 @@ mod tests {
         let (short, extended) = (Address(9), Address(1 << 30));
         let reading = Content::Reading { number: 0, bytes: 32 };
         let up = Route::Up { sender_rank: Rank::ROOT, rank_error: false };
-        let dio = Content::Rpl(RplMessage::Dio { rank: Rank::ROOT, version: 0 });
+        let dio = Content::Rpl(RplMessage::Dio { rank: Rank::ROOT, version: 0, pace: 1 });
         assert_eq!(bytes(short, Route::Bare, reading.clone()), 43);
         assert_eq!(bytes(extended, Route::Bare, reading.clone()), 55);
         assert_eq!(bytes(short, up, reading), 62);

@@ -49,9 +49,19 @@ pub enum Content {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum RplMessage {
     Dis,
-    Dio { rank: Rank, version: u8 },
-    Dao { parent: Address, sequence: u8 },
-    DaoAck { sequence: u8 },
+    /// `pace`, a power of two, is how many times slower than [`crate::dodag`]'s the timers run.
+    Dio {
+        rank: Rank,
+        version: u8,
+        pace: u16,
+    },
+    Dao {
+        parent: Address,
+        sequence: u8,
+    },
+    DaoAck {
+        sequence: u8,
+    },
 }
 
 /// The messages of RFC 3561, section 5. A hello is a broadcast reply in which a mote names itself.

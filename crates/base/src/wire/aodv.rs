@@ -1,4 +1,4 @@
-//! AODV's messages (RFC 3561, section 5), with the address fields widened for IPv6.
+//! AODV's messages (RFC 3561, section 5), with the address fields widened for IPv6 (13).
 
 use super::{Sink, ipv6};
 use crate::{Address, AodvMessage};

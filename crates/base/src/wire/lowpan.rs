@@ -122,7 +122,7 @@ fn emit_extension_start(header: u8, inline_protocol: Option<u8>, out: &mut impl 
     out.put(inline_protocol.as_slice());
 }
 
-/// RFC 6553, section 3.
+/// RFC 6553, section 3. It carries the whole rank, as in Contiki-NG, where RFC 6550 (11.2) has DAGRank.
 #[inline(always)]
 fn emit_rpl_option(sender_rank: Rank, rank_error: bool, out: &mut impl Sink) {
     const RPL_OPTION: u8 = 0x63;

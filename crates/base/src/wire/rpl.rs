@@ -26,12 +26,12 @@ pub(super) fn emit(message: RplMessage, origin: Address, out: &mut impl Sink) {
     const ACCEPTED: u8 = 0;
     match message {
         RplMessage::Dis => out.put(&[0, 0]),
-        RplMessage::Dio { rank, version } => {
+        RplMessage::Dio { rank, version, pace } => {
             out.put(&[INSTANCE, version]);
             out.put(&rank.0.to_be_bytes());
             out.put(&[GROUNDED | NON_STORING, DTSN, 0, 0]);
             out.put(&ipv6::global(Address::ROOT));
-            emit_configuration(out);
+            emit_configuration(pace, out);
             emit_prefix_information(origin, out);
         }
         RplMessage::Dao { parent, sequence } => {
@@ -45,18 +45,19 @@ pub(super) fn emit(message: RplMessage, origin: Address, out: &mut impl Sink) {
 
 /// 6.7.6.
 #[inline(always)]
-fn emit_configuration(out: &mut impl Sink) {
+fn emit_configuration(pace: u16, out: &mut impl Sink) {
     const TYPE_AND_LENGTH: [u8; 2] = [4, 14];
     /// The objective code point of RFC 6719.
     const MRHOF: u16 = 1;
     const LIFETIME_UNIT_S: u16 = 60;
+    let interval_min = dodag::INTERVAL_MIN + pace.trailing_zeros() as u8;
     out.put(&TYPE_AND_LENGTH);
-    out.put(&[0, dodag::INTERVAL_DOUBLINGS, dodag::INTERVAL_MIN, dodag::REDUNDANCY]);
+    out.put(&[0, dodag::INTERVAL_DOUBLINGS, interval_min, dodag::REDUNDANCY]);
     out.put(&dodag::MAX_RANK_INCREASE.to_be_bytes());
     out.put(&Rank::HOP.to_be_bytes());
     out.put(&MRHOF.to_be_bytes());
     out.put(&[0, dodag::LIFETIME_MINUTES]);
-    out.put(&LIFETIME_UNIT_S.to_be_bytes());
+    out.put(&LIFETIME_UNIT_S.saturating_mul(pace).to_be_bytes());
 }
 
 /// 6.7.10. It gives the sender's whole address, which its children name in their DAOs.

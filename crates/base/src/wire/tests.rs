@@ -61,6 +61,19 @@ fn a_dis_goes_to_all_rpl_nodes() {
 }
 
 #[test]
+fn a_dio_announces_the_timers_at_the_networks_pace() {
+    // DIOIntervalMin, then Default Lifetime and Lifetime Unit.
+    let announced = |pace| {
+        let dio = RplMessage::Dio { rank: Rank::ROOT, version: 0, pace };
+        let bytes = frame(Route::AllNeighbours, Content::Rpl(dio)).encode();
+        let option = &bytes[41..57];
+        assert_eq!(option[..2], [4, 14]);
+        (option[4], option[13], u16::from_be_bytes([option[14], option[15]]))
+    };
+    assert_eq!([1, 4, 512].map(announced), [(11, 120, 60), (13, 120, 240), (20, 120, 30_720)]);
+}
+
+#[test]
 fn a_source_route_lists_every_hop_but_the_next() {
     let route = Route::Along { hops: [1, 2, 3].map(Address).into(), next: 1 };
     assert_encodes(
@@ -114,7 +127,7 @@ fn content() -> impl Strategy<Value = Content> {
     let control = (address(), any::<u8>(), any::<u32>()).prop_flat_map(|(mote, byte, number)| {
         let rpl = [
             RplMessage::Dis,
-            RplMessage::Dio { rank: Rank(number as u16), version: byte },
+            RplMessage::Dio { rank: Rank(number as u16), version: byte, pace: 1 << (byte % 10) },
             RplMessage::Dao { parent: mote, sequence: byte },
             RplMessage::DaoAck { sequence: byte },
         ];

@@ -34,6 +34,7 @@ pub enum Advert {
     Rpl {
         rank: Rank,
         version: u8,
+        pace: u16,
     },
     Aodv {
         sequence: u32,

@@ -13,7 +13,7 @@ fn observe(addresses: [u32; 6], start: Time) -> Vec<Vec<Features>> {
     let mut census = Census::default();
     let up = |rank| Route::Up { sender_rank: Rank(rank), rank_error: false };
     let dio = |origin, rank| {
-        let content = Content::Rpl(RplMessage::Dio { rank: Rank(rank), version: 0 });
+        let content = Content::Rpl(RplMessage::Dio { rank: Rank(rank), version: 0, pace: 1 });
         Packet::new(origin, Route::AllNeighbours, content)
     };
     let mut sequences = FxHashMap::<Address, u8>::default();

@@ -179,10 +179,7 @@ impl Rpl {
     /// Local repair (8.2.2.5): tells the descendants to look elsewhere, then starts afresh.
     fn poison(&mut self, now: Time) {
         self.leave();
-        self.outbox.push_back((
-            Way::AllNeighbours,
-            RplMessage::Dio { rank: self.rank, version: self.version },
-        ));
+        self.advertise(Way::AllNeighbours);
         self.trickle.reset(now, &mut self.random);
         self.held_down_until = now + HOLD_DOWN * self.pace;
         self.search_at = self.held_down_until + self.random.within(HOLD_DOWN * self.pace / 2);
@@ -220,7 +217,9 @@ impl Rpl {
         if way == Way::AllNeighbours {
             self.advertised_rank = self.rank;
         }
-        self.outbox.push_back((way, RplMessage::Dio { rank: self.rank, version: self.version }));
+        let dio =
+            RplMessage::Dio { rank: self.rank, version: self.version, pace: self.pace as u16 };
+        self.outbox.push_back((way, dio));
     }
 }
 
@@ -230,7 +229,7 @@ impl Router for Rpl {
     }
 
     fn advert(&self) -> Advert {
-        Advert::Rpl { rank: self.rank, version: self.version }
+        Advert::Rpl { rank: self.rank, version: self.version, pace: self.pace as u16 }
     }
 
     fn next_hop(&mut self, _now: Time, packet: &mut Packet, _has_waited: bool) -> Hop {
@@ -284,7 +283,7 @@ impl Router for Rpl {
     fn handle_control(&mut self, now: Time, packet: &Packet, rssi: Option<Rssi>) {
         let Content::Rpl(message) = packet.content else { return };
         match (message, rssi) {
-            (RplMessage::Dio { rank, version }, Some(rssi)) => {
+            (RplMessage::Dio { rank, version, .. }, Some(rssi)) => {
                 self.handle_dio(now, packet.origin, rank, version, rssi);
             }
             // A multicast DIS resets Trickle; a unicast one is answered (8.3).
