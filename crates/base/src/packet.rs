@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::wire::{self, Count};
 use crate::{Address, Span};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -155,11 +154,5 @@ impl Packet {
 
     pub const fn is_reading(&self) -> bool {
         matches!(self.content, Content::Reading { .. })
-    }
-
-    /// Its length as a MAC payload, which is the same on every hop.
-    #[inline]
-    pub fn bytes(&self) -> usize {
-        Count::of(|count| wire::emit_packet(self, self.origin, self.origin, count))
     }
 }

@@ -82,6 +82,11 @@ impl Span {
         self.0 as f64 / 1e9
     }
 
+    /// `+`, for constants.
+    pub const fn plus(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+
     pub fn scaled(self, factor: f64) -> Self {
         Self((self.0 as f64 * factor) as u64)
     }
@@ -101,6 +106,15 @@ impl AddAssign<Span> for Time {
     }
 }
 
+/// Stops at the start of the run.
+impl Sub<Span> for Time {
+    type Output = Self;
+
+    fn sub(self, span: Span) -> Self {
+        Self(self.0.saturating_sub(span.0))
+    }
+}
+
 /// The time from `earlier` to `self`; zero if `earlier` is not earlier.
 impl Sub for Time {
     type Output = Span;
@@ -114,7 +128,7 @@ impl Add for Span {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self(self.0.saturating_add(other.0))
+        self.plus(other)
     }
 }
 

@@ -12,8 +12,10 @@ const MIN_EXPONENT: u8 = 3;
 const MAX_EXPONENT: u8 = 5;
 /// macMaxCSMABackoffs: the fifth busy assessment gives the frame up.
 const MAX_BACKOFFS: u8 = 4;
-/// macAckWaitDuration.
+/// macAckWaitDuration: a backoff period, a turnaround and an ACK.
 pub(crate) const ACK_WAIT: Span = symbols(54);
+const SHORT_INTERFRAME_SPACE: Span = symbols(12);
+const LONG_INTERFRAME_SPACE: Span = symbols(40);
 /// aMaxSIFSFrameSize.
 const SHORT_FRAME_BYTES: usize = 18;
 /// Longer than the pause between two tries of a frame, shorter than 256 frames take.
@@ -60,9 +62,7 @@ impl Mac {
         self.busy_assessments = 0;
         match wake_interval {
             None => self.back_off(from.max(self.ready_at)),
-            Some(_) if self.last_ack == (self.queue[0].frame.destination, from) => {
-                from + CHECK_SPAN
-            }
+            Some(_) if self.last_ack == (self.destination(), from) => from + CHECK_SPAN,
             Some(interval) => self.await_check(from, self.transmissions, interval),
         }
     }
@@ -70,16 +70,15 @@ impl Mac {
     /// The channel is free: a try begins.
     pub(crate) fn begin_try(&mut self, now: Time, wake_interval: Option<Span>) {
         self.transmissions += 1;
-        let length = |interval| {
-            self.phases.train_length(self.queue[0].frame.destination, self.period(), interval)
-        };
+        let length =
+            |interval| self.phases.train_length(self.destination(), self.period(), interval);
         self.train =
             Train::until(wake_interval.map_or(now, |interval| now + TURNAROUND + length(interval)));
     }
 
     /// The frame in service has been acknowledged.
     pub(crate) fn learn_phase(&mut self, now: Time) {
-        self.last_ack = (self.queue[0].frame.destination, now);
+        self.last_ack = (self.destination(), now);
         self.phases.learn(self.last_ack.0, &self.train, self.period());
     }
 
@@ -97,7 +96,8 @@ impl Mac {
         let outgoing = self.queue.pop_front()?;
         if succeeded {
             let is_short = outgoing.frame.bytes() <= SHORT_FRAME_BYTES;
-            self.ready_at = now + symbols(if is_short { 12 } else { 40 });
+            self.ready_at =
+                now + if is_short { SHORT_INTERFRAME_SPACE } else { LONG_INTERFRAME_SPACE };
         }
         Some((outgoing, std::mem::take(&mut self.transmissions)))
     }
@@ -122,7 +122,7 @@ impl Mac {
     /// Among sleeping radios: waits out a train for each setback, then for the neighbour's next check
     /// if its phase is known. A phase that has failed twice is taken to be wrong.
     fn await_check(&mut self, from: Time, setbacks: u8, interval: Span) -> Time {
-        let neighbour = self.queue[0].frame.destination;
+        let neighbour = self.destination();
         if self.transmissions >= 2 {
             self.phases.forget(neighbour);
         }
@@ -130,7 +130,11 @@ impl Mac {
         // Of two senders that aim at one check, the earlier must be heard by the other.
         let lead = TURNAROUND + BACKOFF_PERIOD * self.random.below(8);
         let aimed = self.phases.aim(neighbour, earliest + lead, interval);
-        aimed.map_or(earliest + lead, |start| Time::after(start.elapsed() - lead))
+        aimed.map_or(earliest + lead, |start| start - lead)
+    }
+
+    fn destination(&self) -> Address {
+        self.queue[0].frame.destination
     }
 
     /// From one copy of the frame in service to the next.

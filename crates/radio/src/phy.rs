@@ -8,7 +8,9 @@ use motewatch_base::{LOOKAHEAD, Span};
 pub(crate) const TURNAROUND: Span = LOOKAHEAD;
 /// A clear channel assessment lasts 8 symbols.
 pub(crate) const CCA: Span = symbols(8);
-/// Preamble, start-of-frame delimiter and length.
+/// The preamble and the start-of-frame delimiter.
+pub(crate) const SYNC: Span = symbols(10);
+/// Those and the length.
 const HEADER_BYTES: usize = 6;
 const BIT: Span = Span::micros(4);
 

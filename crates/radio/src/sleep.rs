@@ -5,16 +5,17 @@
 
 use motewatch_base::{Address, Span, Time};
 
+use crate::phy::{CCA, SYNC, TURNAROUND};
 use crate::propagation::{NOISE, Power};
 
 /// From the end of a frame until an ACK's preamble and delimiter would have been heard.
-pub(crate) const ACK_DETECTION: Span = Span::micros(192 + 160);
+pub(crate) const ACK_DETECTION: Span = TURNAROUND.plus(SYNC);
 /// Between two copies of a frame.
-pub(crate) const GAP: Span = Span::micros(192 + 160 + 192);
+pub(crate) const GAP: Span = ACK_DETECTION.plus(TURNAROUND);
 /// A check is two assessments, far enough apart that they cannot both fall in a gap.
-pub(crate) const CHECK_SPAN: Span = Span::micros(544 + 128);
+pub(crate) const CHECK_SPAN: Span = GAP.plus(CCA);
 /// The radio is on for each assessment and the settling of its receiver before it.
-pub(crate) const CHECK_LISTENING: Span = Span::micros(2 * (192 + 128));
+pub(crate) const CHECK_LISTENING: Span = Span::nanos(2 * TURNAROUND.plus(CCA).as_nanos());
 /// A check notices a signal that doubles the power on the channel.
 pub(crate) const WAKING_POWER: Power = NOISE;
 /// How long after a frame a woken radio waits for another to start: a copy, or the next of a burst.
@@ -40,7 +41,7 @@ impl Checks {
     #[inline]
     pub(crate) fn notice(&mut self, now: Time, until: Time, interval: Span) -> Option<Time> {
         if self.next + CHECK_SPAN <= now {
-            self.next = next_after(self.next, interval, Time::after(now.elapsed() - CHECK_SPAN));
+            self.next = next_after(self.next, interval, now - CHECK_SPAN);
         }
         (self.next < until).then(|| self.next.max(now))
     }
@@ -93,10 +94,7 @@ impl Phases {
         if train.copies > 1 {
             self.forget(neighbour);
             self.0.truncate(KNOWN_PHASES - 1);
-            self.0.insert(
-                0,
-                (neighbour, Time::after(train.last_start.elapsed() - period - CHECK_SPAN)),
-            );
+            self.0.insert(0, (neighbour, train.last_start - period - CHECK_SPAN));
         }
     }
 

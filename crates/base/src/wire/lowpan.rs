@@ -23,7 +23,7 @@ const ROUTING_HEADER: u8 = 0b1110_0010;
 
 /// The MAC payload of a frame from `sender` to `receiver`. Its length depends on neither.
 #[inline(always)]
-pub(crate) fn emit_packet(
+pub(super) fn emit_packet(
     packet: &Packet,
     sender: Address,
     receiver: Address,

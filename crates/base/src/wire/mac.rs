@@ -2,7 +2,7 @@
 
 use crc::{CRC_16_KERMIT, Crc};
 
-use super::{Sink, emit_packet};
+use super::{Sink, lowpan};
 use crate::{Address, Frame};
 
 const PAN_ID: u16 = 0xabcd;
@@ -31,7 +31,7 @@ pub(crate) fn emit_frame(frame: &Frame, out: &mut impl Sink) {
     out.put(&PAN_ID.to_le_bytes());
     emit_address(frame.destination, out);
     emit_address(frame.source, out);
-    emit_packet(&frame.packet, frame.source, frame.destination, out);
+    lowpan::emit_packet(&frame.packet, frame.source, frame.destination, out);
     emit_fcs(out);
 }
 

@@ -10,7 +10,6 @@ mod rpl;
 mod tests;
 mod transport;
 
-pub(crate) use lowpan::emit_packet;
 pub(crate) use mac::{emit_ack, emit_frame};
 
 /// Where an emitter's bytes go.

@@ -174,8 +174,6 @@ proptest! {
         let packet = Packet { origin, hop_limit, route, content };
         let frame = Frame { source, destination, sequence: 0, packet };
         prop_assert_eq!(frame.encode().len(), frame.bytes());
-        let mac_bytes = 7 + source.bytes() + destination.bytes();
-        prop_assert_eq!(mac_bytes + frame.packet.bytes(), frame.bytes());
     }
 
     #[test]

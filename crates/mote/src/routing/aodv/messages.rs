@@ -37,20 +37,19 @@ impl Aodv {
         let (sender, path_discovery) = (packet.origin, self.net_traversal() * 2);
 
         request.hop_count = request.hop_count.saturating_add(1);
-        let back = Entry {
-            next_hop: sender,
-            hops: request.hop_count,
-            sequence: Some(request.originator_sequence),
-            valid_until: now + path_discovery,
-            has_precursor: false,
-        };
+        let back = Entry::new(
+            sender,
+            request.hop_count,
+            Some(request.originator_sequence),
+            now + path_discovery,
+        );
         // The first copy has won a race of random delays. A later one may have come a shorter way.
         self.learn(now, request.originator, back);
         if self.has_seen(&request) {
             return;
         }
         self.seen.push_back((now + path_discovery, request.originator, request.id));
-        let known = self.table.get(request.destination).and_then(|entry| entry.sequence);
+        let known = self.table.last_sequence(request.destination);
         if let Some(reply) = self.answer(now, sender, &request) {
             self.queue(now, Way::Neighbour(sender), u8::MAX, AodvMessage::Reply(reply));
         } else if packet.hop_limit > 1 {
@@ -65,7 +64,7 @@ impl Aodv {
         }
         let reply = RouteReply { hop_count: reply.hop_count.saturating_add(1), ..*reply };
         self.learn(now, reply.destination, route_of(now, sender, &reply));
-        let back = self.table.valid(now, reply.originator).map(|entry| entry.next_hop);
+        let back = self.table.next_hop(now, reply.originator);
         // A reply that is no news to this mote may still be the only one that its originator gets.
         if let Some((back, entry)) = back.zip(self.table.valid(now, reply.destination))
             && entry.next_hop != back
@@ -151,11 +150,6 @@ impl Aodv {
 }
 
 fn route_of(now: Time, sender: Address, reply: &RouteReply) -> Entry {
-    Entry {
-        next_hop: sender,
-        hops: reply.hop_count,
-        sequence: Some(reply.destination_sequence),
-        valid_until: now + Span::millis(reply.lifetime_ms.into()),
-        has_precursor: false,
-    }
+    let valid_until = now + Span::millis(reply.lifetime_ms.into());
+    Entry::new(sender, reply.hop_count, Some(reply.destination_sequence), valid_until)
 }

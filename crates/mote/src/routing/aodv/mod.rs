@@ -21,7 +21,9 @@ use super::{Advert, Control, Descent, Hop, Passage, Router, Way};
 
 /// ALLOWED_HELLO_LOSS. The RFC's 2 would break sound links on a channel that loses broadcasts.
 const ALLOWED_HELLO_LOSS: u64 = 4;
-/// The most entries that a route error can have in one frame.
+/// K, by which DELETE_PERIOD exceeds the longer of the route timeout and the hello interval (10).
+const DELETE_FACTOR: u64 = 5;
+/// A route error with more entries is split, to fit a frame.
 const ERRORS_PER_FRAME: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +85,9 @@ impl Aodv {
             // Neighbours may still remember the ids from before a reboot.
             request_id: random.below(1 << 24) as u32,
             destination_only: false,
-            table: Table::new(timing.active_route_timeout.max(timing.hello_interval) * 5),
+            table: Table::new(
+                timing.active_route_timeout.max(timing.hello_interval) * DELETE_FACTOR,
+            ),
             neighbours: Neighbours::default(),
             recent: Recent::new(timing.node_traversal * 75),
             discoveries: BTreeMap::new(),
@@ -123,7 +127,7 @@ impl Aodv {
             self.refreshes.entry(destination).or_insert_with(|| now + self.random.within(period));
         if now >= *due {
             *due = now + self.random.around(period);
-            let hops = self.table.get(destination).map(|entry| entry.hops);
+            let hops = self.table.last_hops(destination);
             self.discoveries
                 .entry(destination)
                 .or_insert_with(|| Discovery::new(now, hops, Aim::Refresh));
@@ -163,7 +167,7 @@ impl Aodv {
             self.discoveries.iter_mut().find(|(_, it)| it.due <= now)
         {
             let (ttl, aim) = (discovery.next_try(now, self.timing.node_traversal), discovery.aim);
-            let known = self.table.get(destination).and_then(|entry| entry.sequence);
+            let known = self.table.last_sequence(destination);
             let destination_sequence =
                 known.map(|it| it.wrapping_add((aim == Aim::Refresh).into()));
             let Some(ttl) = ttl else {
@@ -195,7 +199,7 @@ impl Aodv {
     fn greet(&mut self, now: Time) {
         let interval = self.timing.hello_interval;
         let allowance = interval * ALLOWED_HELLO_LOSS;
-        for neighbour in self.neighbours.take_silent(Time::after(now.elapsed() - allowance)) {
+        for neighbour in self.neighbours.take_silent(now - allowance) {
             if self.table.uses(now, neighbour) {
                 self.break_link(now, neighbour, None);
             }
@@ -211,10 +215,7 @@ impl Aodv {
 
 impl Router for Aodv {
     fn parent(&self, now: Time) -> Option<Address> {
-        self.table
-            .get(Address::ROOT)
-            .filter(|entry| now < entry.valid_until)
-            .map(|entry| entry.next_hop)
+        self.table.next_hop(now, Address::ROOT)
     }
 
     fn advert(&self) -> Advert {
@@ -223,7 +224,7 @@ impl Router for Aodv {
 
     fn next_hop(&mut self, now: Time, packet: &mut Packet, has_waited: bool) -> Hop {
         let Route::To(destination) = packet.route else { return Hop::Unknown };
-        if let Some(next_hop) = self.table.valid(now, destination).map(|entry| entry.next_hop) {
+        if let Some(next_hop) = self.table.next_hop(now, destination) {
             self.keep_alive(now, [destination, next_hop]);
             if packet.origin == self.address && packet.is_reading() {
                 self.refresh(now, destination);
@@ -233,7 +234,7 @@ impl Router for Aodv {
         let is_repair = packet.origin != self.address && !self.is_sink && !self.destination_only;
         if !has_waited {
             let aim = if is_repair { Aim::Repair } else { Aim::Find };
-            let hops = self.table.get(destination).map(|entry| entry.hops);
+            let hops = self.table.last_hops(destination);
             let discovery = self
                 .discoveries
                 .entry(destination)
@@ -283,17 +284,7 @@ impl Router for Aodv {
         if matches!(packet.content, Content::Ids(_)) && *destination == Address::ROOT {
             let hops = (u8::MAX - packet.hop_limit).saturating_add(1);
             let valid_until = now + self.timing.active_route_timeout;
-            self.table.offer(
-                now,
-                packet.origin,
-                Entry {
-                    next_hop: frame.source,
-                    hops,
-                    sequence: None,
-                    valid_until,
-                    has_precursor: false,
-                },
-            );
+            self.table.offer(now, packet.origin, Entry::new(frame.source, hops, None, valid_until));
         }
         self.keep_alive(now, [frame.source; 2]);
         self.recent.admit(now, packet)

@@ -15,6 +15,26 @@ pub(super) struct Entry {
     pub(super) has_precursor: bool,
 }
 
+impl Entry {
+    /// A route that no neighbour uses yet.
+    pub(super) const fn new(
+        next_hop: Address,
+        hops: u8,
+        sequence: Option<u32>,
+        valid_until: Time,
+    ) -> Self {
+        Self { next_hop, hops, sequence, valid_until, has_precursor: false }
+    }
+
+    fn is_valid(&self, now: Time) -> bool {
+        now < self.valid_until
+    }
+
+    fn goes_through(&self, now: Time, neighbour: Address) -> bool {
+        self.next_hop == neighbour && self.is_valid(now)
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Table {
     entries: BTreeMap<Address, Entry>,
@@ -38,12 +58,20 @@ impl Table {
         Self { entries: BTreeMap::new(), memory, purge_at: Time::ZERO }
     }
 
-    pub(super) fn get(&self, destination: Address) -> Option<&Entry> {
-        self.entries.get(&destination)
+    pub(super) fn next_hop(&self, now: Time, destination: Address) -> Option<Address> {
+        self.entries.get(&destination).filter(|entry| entry.is_valid(now)).map(|it| it.next_hop)
+    }
+
+    pub(super) fn last_hops(&self, destination: Address) -> Option<u8> {
+        Some(self.entries.get(&destination)?.hops)
+    }
+
+    pub(super) fn last_sequence(&self, destination: Address) -> Option<u32> {
+        self.entries.get(&destination)?.sequence
     }
 
     pub(super) fn valid(&mut self, now: Time, destination: Address) -> Option<&mut Entry> {
-        self.entries.get_mut(&destination).filter(|entry| now < entry.valid_until)
+        self.entries.get_mut(&destination).filter(|entry| entry.is_valid(now))
     }
 
     /// Takes the route if it is fresher than the known one, or as fresh and shorter, or the only one.
@@ -54,7 +82,7 @@ impl Table {
             self.purge_at = now + self.memory;
         }
         let known = self.entries.entry(destination).or_insert(offered);
-        let is_valid = now < known.valid_until;
+        let is_valid = known.is_valid(now);
         let is_same_way = known.next_hop == offered.next_hop;
         let is_taken = match (offered.sequence, known.sequence) {
             (Some(new), Some(old)) if new != old => is_newer(new, old),
@@ -78,10 +106,7 @@ impl Table {
 
     /// Invalidates the routes through `neighbour`, and returns those that precursors must hear of.
     pub(super) fn break_link(&mut self, now: Time, neighbour: Address) -> Vec<(Address, u32)> {
-        let through = self
-            .entries
-            .iter_mut()
-            .filter(|(_, it)| it.next_hop == neighbour && now < it.valid_until);
+        let through = self.entries.iter_mut().filter(|(_, it)| it.goes_through(now, neighbour));
         let invalidate = |(&destination, entry): (&Address, &mut Entry)| {
             entry.sequence = entry.sequence.map(|sequence| sequence.wrapping_add(1));
             entry.valid_until = now;
@@ -91,7 +116,7 @@ impl Table {
     }
 
     pub(super) fn uses(&self, now: Time, neighbour: Address) -> bool {
-        self.entries.values().any(|entry| entry.next_hop == neighbour && now < entry.valid_until)
+        self.entries.values().any(|entry| entry.goes_through(now, neighbour))
     }
 }
 
@@ -102,14 +127,7 @@ mod tests {
     const FAR: Address = Address(9);
 
     fn route(next_hop: u32, hops: u8, sequence: u32) -> Entry {
-        let valid_until = Time::after(Span::secs(10));
-        Entry {
-            next_hop: Address(next_hop),
-            hops,
-            sequence: Some(sequence),
-            valid_until,
-            has_precursor: false,
-        }
+        Entry::new(Address(next_hop), hops, Some(sequence), Time::after(Span::secs(10)))
     }
 
     #[test]

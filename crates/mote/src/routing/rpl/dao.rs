@@ -3,6 +3,8 @@
 use motewatch_base::{Address, RplMessage, Span, Stream, Time, dodag};
 use rustc_hash::FxHashMap;
 
+use super::COUNTER_VALUES;
+
 /// Lets a change of parent settle before it is announced.
 const DELAY: Span = Span::secs(10);
 const ACK_WAIT: Span = Span::secs(15);
@@ -53,12 +55,11 @@ impl Announcer {
     }
 
     fn restart(&mut self, due: Time) {
-        // The circular part of a lollipop counter (RFC 6550, 7.2).
-        *self = Self { due, sequence: (self.sequence + 1) % 128, tries: 0, ..*self };
+        *self = Self { due, sequence: (self.sequence + 1) % COUNTER_VALUES, tries: 0, ..*self };
     }
 }
 
-/// The root's side: the parent that each mote last announced.
+/// The root's side: the parent in the last DAO to arrive from each mote, whatever its Path Sequence.
 #[derive(Debug, Default)]
 pub(super) struct ParentTable {
     parents: FxHashMap<Address, (Address, Time)>,

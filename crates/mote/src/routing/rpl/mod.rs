@@ -20,6 +20,8 @@ use super::recent::Recent;
 use super::{Advert, Control, Descent, Hop, Passage, Router, Way, descend};
 use crate::stack::Backhaul;
 
+/// Counters keep to the circular part of the lollipop (7.2).
+const COUNTER_VALUES: u8 = 128;
 /// How long a mote that has lost its last parent poisons its routes before it joins again.
 const HOLD_DOWN: Span = Span::secs(2);
 const CORRECTION_GAP: Span = Span::millis(200);
@@ -111,8 +113,9 @@ impl Rpl {
     }
 
     fn handle_dio(&mut self, now: Time, sender: Address, rank: Rank, version: u8, rssi: Rssi) {
-        // Versions wrap at 128, and the nearer way round tells which is newer.
-        let is_newer = (1..64).contains(&(version.wrapping_sub(self.version) % 128));
+        // The nearer way round tells which is newer, however far beyond the RFC's window of 16.
+        let lead = version.wrapping_sub(self.version) % COUNTER_VALUES;
+        let is_newer = (1..COUNTER_VALUES / 2).contains(&lead);
         if self.root.is_none() && version != self.version && (is_newer || self.parent.is_none()) {
             self.version = version;
             self.leave();
@@ -316,7 +319,7 @@ impl Router for Rpl {
             // By the clock, so that all sinks agree, even one that has rebooted.
             let repairs = now.periods(root.repair_period);
             root.repair_at = Time::after(root.repair_period * (repairs + 1));
-            self.version = (repairs % 128) as u8;
+            self.version = (repairs % u64::from(COUNTER_VALUES)) as u8;
             self.trickle.reset(now, &mut self.random);
         }
         if self.trickle.poll(now, &mut self.random) {

@@ -57,6 +57,7 @@ impl Candidate {
         let is_down = !acked && failures >= OUTAGE.0 - 1 && now >= since + OUTAGE.1;
         self.etx = if is_down { u16::MAX } else { self.mean as u16 };
     }
+
     /// The rank of a mote that has this parent. An ETX is never below one, MinHopRankIncrease.
     pub(super) fn path_cost(&self) -> Rank {
         self.rank.plus(self.etx)
@@ -132,8 +133,7 @@ impl Candidates {
     }
 
     /// The preferred parent of a mote that now has `parent` and `rank`, and would switch for a gain
-    /// of `threshold`. Deeper neighbours are left
-    /// out, since they may be its own descendants.
+    /// of `threshold`. Deeper neighbours are left out, since they may be its own descendants.
     pub(super) fn choose(
         &self,
         parent: Option<Address>,
