@@ -6,7 +6,21 @@ The sweeps, tables and figures are kept in --out. It exits with 1 if a target is
 
 from charts import draw
 from processes import exit_with
-from studies import Lab, Measure, Run, average, cell, column, conduct, ratio, values, where
+from studies import (
+    ACCUSED,
+    DELIVERY,
+    LATENCY,
+    Lab,
+    Measure,
+    Run,
+    average,
+    cell,
+    column,
+    conduct,
+    ratio,
+    values,
+    where,
+)
 from tables import markdown
 
 DETECTORS = ["none", "pca", "gbf"]
@@ -14,9 +28,7 @@ TUNNELS = "attack.0.count"
 TRAFFIC_START_S = 60
 PAYLOAD_BITS = 64 * 8
 
-DELIVERY = column("traffic.pdr")
 DETECTED = column("detection.rate")
-ACCUSED = ratio("honest_accused", "honest", "detection.")
 
 
 def drops(run: Run) -> float:
@@ -40,7 +52,7 @@ def accuracy(run: Run) -> float:
 
 # Each figure's file, title, measure, digits and scale.
 FIGURES: list[tuple[str, str, Measure, int, float]] = [
-    ("delay", "Delay ms", column("traffic.mean_delay_ms"), 0, 1),
+    ("delay", "Delay ms", LATENCY, 0, 1),
     ("drops", "Drops %", drops, 1, 100),
     ("delivery", "Delivery %", DELIVERY, 1, 100),
     ("energy", "J a mote", ratio("energy.spent_j", "nodes"), 2, 1),

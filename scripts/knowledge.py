@@ -18,10 +18,9 @@ from tempfile import TemporaryDirectory
 
 from collection import ROOT, add_binary_option, build_release
 from processes import exit_with, measure
-from studies import read
+from studies import KINDS, read
 
 KNOWLEDGE = ROOT / "crates" / "patrol" / "knowledge"
-KINDS = ["sybil", "sinkhole", "blackhole", "hello-flood", "wormhole"]
 FIRST_SEED = 101
 COLLECTION_NETWORKS = 36
 FLOW_NETWORKS = 12

@@ -16,7 +16,20 @@ from typing import Any
 
 from charts import draw
 from processes import exit_with
-from studies import Lab, Run, average, column, conduct, values, where
+from studies import (
+    DELIVERY,
+    ENERGY,
+    Lab,
+    Run,
+    average,
+    caught,
+    column,
+    conduct,
+    scores_of,
+    total,
+    values,
+    where,
+)
 from tables import markdown
 
 Table = dict[str, Any]
@@ -31,7 +44,6 @@ PARTS += ["second-looks", "agreement", "migration"]
 CHECK_GAPS = ["5s", "15s", "30s", "1m", "2m", "5m"]
 NO_IDS = {"ids": {"detector": "none"}}
 QUICK = {"duration": "13m", "field": {"nodes": 40}}
-DELIVERY, ENERGY = column("traffic.pdr"), column("energy.spent_j")
 
 
 def settings(table: Table, prefix: str = "") -> Iterator[tuple[str, object]]:
@@ -85,15 +97,6 @@ def attacked(
     return scored
 
 
-def scores_of(runs: list[Run], kind: str) -> list[Run]:
-    prefix = f"detection.by_attack.{kind}."
-    return [{key.removeprefix(prefix): value for key, value in run.items()} for run in runs]
-
-
-def total(runs: list[Run], name: str) -> int:
-    return round(sum(values(runs, column(name))))
-
-
 def pooled(scored: Mapping[str, list[Run]]) -> list[Run]:
     return [run for runs in scored.values() for run in runs]
 
@@ -105,10 +108,6 @@ def once(runs: list[Run]) -> list[Run]:
 
 def share_caught(runs: list[Run]) -> float:
     return total(runs, "detected") / max(total(runs, "active"), 1)
-
-
-def caught(runs: list[Run]) -> str:
-    return f"{total(runs, 'detected')}/{total(runs, 'active')}"
 
 
 def delay(runs: list[Run], middle: Middle = median) -> float:
@@ -142,7 +141,7 @@ def board(lab: Lab) -> tuple[str, bool]:
                 sweep(lab, f"board {protocol} {name}", *network, {"attack": [attack]}, vary=vary),
                 attack["kind"],
             )
-            for name, attack in mixes_apart(PLAIN | EVASIVE | OTHER).items()
+            for name, attack in two_of_each(PLAIN | EVASIVE | OTHER).items()
         }
         text.append(f"## {protocol.upper()}\n\n{ranking(detectors, calm, scored)}")
         cells = [
@@ -153,7 +152,7 @@ def board(lab: Lab) -> tuple[str, bool]:
     return "\n\n".join(text), True
 
 
-def mixes_apart(attacks: Table) -> Table:
+def two_of_each(attacks: Table) -> Table:
     return {name: {**attack, "count": 2} for name, attack in attacks.items()}
 
 
@@ -290,7 +289,7 @@ def energy(lab: Lab) -> tuple[str, bool]:
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(only=["board"], first_seed=4001)
+    parser.set_defaults(only=["board"])
     parser.add_argument("--detectors", nargs="+", metavar="NAME", help="(default: the built-ins)")
     parser.add_argument("--detector-command", metavar="CMD", help="a program to set beside them")
     parser.add_argument("--data", type=Path, help="the folder that holds the real layouts")
@@ -298,4 +297,4 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 if __name__ == "__main__":
     TABLES = {it.__name__: it for it in (board, networks, stresses, parts, energy)}
-    exit_with(lambda: conduct(__doc__, TABLES, "leaderboard", add_options))
+    exit_with(lambda: conduct(__doc__, TABLES, "leaderboard", add_options, first_seed=4001))

@@ -15,13 +15,30 @@ from tempfile import TemporaryDirectory
 
 from charts import draw
 from processes import exit_with, measure
-from studies import Lab, Measure, Run, average, cell, column, conduct, ratio, read, values, where
+from studies import (
+    ACCUSED,
+    DELIVERY,
+    KINDS,
+    Lab,
+    Measure,
+    Run,
+    average,
+    caught,
+    cell,
+    column,
+    conduct,
+    ratio,
+    read,
+    scores_of,
+    values,
+    where,
+)
 from tables import markdown
 
 DETECTORS = ["pids", "owids"]
-KINDS = ["sybil", "sinkhole", "blackhole", "hello-flood"]
 # The built-in scenarios add a wormhole, which the paper does not have.
-ITS_ATTACKS = "attack=[" + ",".join(f'{{kind="{kind}"}}' for kind in KINDS) + "]"
+ITS_KINDS = [kind for kind in KINDS if kind != "wormhole"]
+ITS_ATTACKS = "attack=[" + ",".join(f'{{kind="{kind}"}}' for kind in ITS_KINDS) + "]"
 ITS_BATTERY = "mote.battery=2"
 LIFE_S = 10_000
 
@@ -30,7 +47,8 @@ DETECTED = ratio("tp", "tp fn", PACKETS)
 FALSE_POSITIVES = ratio("fp", "fp tn", PACKETS)
 ACCURACY = ratio("tp tn", "tp tn fp fn", PACKETS)
 PRECISION = ratio("tp", "tp fp", PACKETS)
-ACCUSED = ratio("honest_accused", "honest", "detection.")
+HEADLINES = ["Detected %", "False positives %", "Accuracy %", "Precision %"]
+HEADLINES += ["Honest accused %", "Delivery %"]
 
 # The paper's own figures.
 TABLE_6 = {"pids": ["90.45", "13.29", "89.61"], "owids": ["98.11", "3.77", "96.39"]}
@@ -62,35 +80,23 @@ def detection(lab: Lab) -> tuple[str, bool]:
     overall, by_kind = [], []
     for name, own in of.items():
         overall += [[f"{name}, paper", *TABLE_6[name], "", "", ""], [name, *headlines(own)]]
-        for kind, theirs in zip(KINDS, TABLE_7[name], strict=True):
+        for kind, theirs in zip(ITS_KINDS, TABLE_7[name], strict=True):
             flagged = cell(own, of_kind(kind, "packets_flagged", "packets"))
             delay = cell(own, column(f"detection.by_attack.{kind}.median_delay_s"), 0, 1)
-            by_kind.append([name, kind, theirs, flagged, caught(own, kind), delay])
+            by_kind.append([name, kind, theirs, flagged, caught(scores_of(own, kind)), delay])
     sybil = {name: average(of[name], of_kind("sybil", "packets_flagged", "packets")) for name in of}
     is_met = meets_table_6(of["owids"]) and sybil["owids"] > sybil["pids"]
     header = ["Detector", "Attack", "Paper %", "Packets flagged %", "Attackers caught", "Delay s"]
     return f"{markdown(['Detector', *HEADLINES], overall)}\n\n{markdown(header, by_kind)}", is_met
 
 
-HEADLINES = ["Detected %", "False positives %", "Accuracy %", "Precision %"]
-HEADLINES += ["Honest accused %", "Delivery %"]
-
-
 def headlines(runs: list[Run]) -> list[str]:
-    measures = [DETECTED, FALSE_POSITIVES, ACCURACY, PRECISION, ACCUSED, column("traffic.pdr")]
+    measures = [DETECTED, FALSE_POSITIVES, ACCURACY, PRECISION, ACCUSED, DELIVERY]
     return [cell(runs, it) for it in measures]
 
 
 def meets_table_6(runs: list[Run]) -> bool:
     return average(runs, DETECTED) >= 0.9811 and average(runs, FALSE_POSITIVES) <= 0.0377
-
-
-def caught(runs: list[Run], kind: str) -> str:
-    detected, active = (
-        sum(values(runs, column(f"detection.by_attack.{kind}.{key}")))
-        for key in ("detected", "active")
-    )
-    return f"{detected:.0f}/{active:.0f}"
 
 
 def variants(lab: Lab) -> tuple[str, bool]:
@@ -115,12 +121,12 @@ def neutrosophic(lab: Lab) -> tuple[str, bool]:
     vary = {"routing.protocol": protocols}
     scenario = "patrol-50" if lab.quick else "patrol-150"
     runs = lab.sweep("neutrosophic", scenario, vary, "ids.detector=neutrosophic", short)
-    rows, kinds = [], [*KINDS, "wormhole"]
+    rows = []
     for protocol in protocols:
         own = where(runs, "routing.protocol", protocol)
         rates = [cell(own, it) for it in (DETECTED, FALSE_POSITIVES, ACCUSED)]
-        rows.append([protocol, *(caught(own, kind) for kind in kinds), *rates])
-    return markdown(["Routing", *kinds, *HEADLINES[:2], "Honest accused %"], rows), True
+        rows.append([protocol, *(caught(scores_of(own, kind)) for kind in KINDS), *rates])
+    return markdown(["Routing", *KINDS, *HEADLINES[:2], "Honest accused %"], rows), True
 
 
 def shares(lab: Lab) -> tuple[str, bool]:

@@ -12,6 +12,8 @@ from statistics import mean, stdev
 from collection import add_binary_option, build_release
 from processes import measure
 
+KINDS = ["sybil", "sinkhole", "blackhole", "hello-flood", "wormhole"]
+
 Run = dict[str, str]
 Measure = Callable[[Run], float | None]
 
@@ -48,6 +50,7 @@ def conduct(
     experiments: Mapping[str, Experiment],
     out: str,
     add_options: Callable[[argparse.ArgumentParser], None] = lambda _: None,
+    first_seed: int = 2001,
 ) -> bool:
     """Runs those that the command line names, and returns whether all met their targets."""
     parser = argparse.ArgumentParser(description=description)
@@ -55,7 +58,7 @@ def conduct(
     add_binary_option(parser)
     parser.add_argument("--out", type=Path, default=Path("results", out), help="(%(default)s)")
     parser.add_argument("--seeds", type=int, help="(default: 10)")
-    parser.add_argument("--first-seed", type=int, default=2001, help="(default: %(default)s)")
+    parser.add_argument("--first-seed", type=int, default=first_seed, help="(default: %(default)s)")
     parser.add_argument("--jobs", type=int, help="runs at once (default: one per core)")
     parser.add_argument("--quick", action="store_true", help="one seed, on fewer, shorter runs")
     add_options(parser)
@@ -102,8 +105,28 @@ def ratio(parts: str, whole: str, prefix: str = "") -> Measure:
     return of
 
 
+DELIVERY = column("traffic.pdr")
+LATENCY = column("traffic.mean_delay_ms")
+ENERGY = column("energy.spent_j")
+ACCUSED = ratio("honest_accused", "honest", "detection.")
+
+
 def values(runs: list[Run], of: Measure) -> list[float]:
     return [value for run in runs if (value := of(run)) is not None]
+
+
+def total(runs: list[Run], name: str) -> int:
+    return round(sum(values(runs, column(name))))
+
+
+def scores_of(runs: list[Run], kind: str) -> list[Run]:
+    """With the scores of one kind of attack under their bare names, such as `detected`."""
+    prefix = f"detection.by_attack.{kind}."
+    return [{key.removeprefix(prefix): value for key, value in run.items()} for run in runs]
+
+
+def caught(scores: list[Run]) -> str:
+    return f"{total(scores, 'detected')}/{total(scores, 'active')}"
 
 
 def average(runs: list[Run], of: Measure) -> float:
