@@ -1,5 +1,7 @@
 //! A compromised patrol or cluster head, which accuses the innocent and hides the guilty.
 
+use std::sync::Arc;
+
 use motewatch_base::{Act, Address, Content, Frame, Outgoing, Rank, Span, Stream, Time};
 use motewatch_mote::ids::{Letter, Message, News, Opinion, Seen, Warrant};
 use motewatch_mote::rounds::Dispatch;
@@ -52,7 +54,7 @@ struct Slanderer {
     settings: Liar,
     /// The neighbours that it has heard, of whom an accusation would be believable.
     victims: Vec<Address>,
-    accomplices: std::sync::Arc<[Address]>,
+    accomplices: Arc<[Address]>,
     /// It has heard witnesses at work, and so knows which kind of lie the system takes.
     faces_trials: bool,
 }
@@ -96,14 +98,14 @@ fn fabricate(random: &mut Stream) -> Evidence {
         Evidence::FalseRoot,
         Evidence::Flood { percent: 220 },
     ];
-    charges[random.below(charges.len() as u64) as usize]
+    charges[random.index(charges.len())]
 }
 
 impl Attacker for Slanderer {
     fn handle_timers(&mut self, cx: &mut AttackContext) -> Time {
         let believable = self.victims.iter().copied().filter(|&victim| Some(victim) != cx.parent);
         let believable: Vec<_> = believable.collect();
-        let choice = believable.get(cx.random.below(believable.len() as u64) as usize);
+        let choice = believable.get(cx.random.index(believable.len()));
         if let Some(victim) = choice.copied().or(cx.parent).filter(|it| !self.is_guilty(it)) {
             let letter = |message: Message| Content::Ids(Letter::from(message).emit());
             let (report, notice) = self.lies(cx, victim);

@@ -55,9 +55,7 @@ pub(crate) fn is_doomed(
 ) -> bool {
     match packet.content {
         Content::Reading { .. } => random.chance(readings.get()),
-        Content::Ids(_) if !matches!(packet.route, Route::Neighbour | Route::AllNeighbours) => {
-            random.chance(letters.get())
-        }
+        Content::Ids(_) if !packet.route.is_one_hop() => random.chance(letters.get()),
         _ => false,
     }
 }

@@ -87,7 +87,7 @@ impl Identity {
 }
 
 fn reach(vary_power: bool, random: &mut Stream) -> f32 {
-    if vary_power { REACHES[random.below(REACHES.len() as u64) as usize] } else { 1.0 }
+    if vary_power { REACHES[random.index(REACHES.len())] } else { 1.0 }
 }
 
 impl Attacker for Impostor {
@@ -132,7 +132,7 @@ impl Attacker for Impostor {
             Content::Aodv(message) => message.hop_count().is_some_and(|hops| hops > 0),
             _ => false,
         };
-        let choice = is_relayed.then(|| cx.random.below(self.identities.len() as u64) as usize);
+        let choice = is_relayed.then(|| cx.random.index(self.identities.len()));
         let choice = choice.or_else(|| {
             let hailed = self.hailed.as_ref()?.get(&outgoing.frame.destination)?;
             let message = letter_in(&outgoing.frame)?.message;

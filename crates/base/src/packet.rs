@@ -94,6 +94,18 @@ pub struct RouteReply {
     pub lifetime_ms: u32,
 }
 
+impl Route {
+    /// Whether the packet ends with the frame that carries it.
+    pub const fn is_one_hop(&self) -> bool {
+        matches!(self, Self::Neighbour | Self::AllNeighbours)
+    }
+
+    /// Whether each relay chooses the next hop by its own routes.
+    pub const fn is_hop_by_hop(&self) -> bool {
+        matches!(self, Self::Bare | Self::Up { .. } | Self::To(_))
+    }
+}
+
 impl AodvMessage {
     pub const fn hop_count(&self) -> Option<u8> {
         match self {
@@ -154,5 +166,14 @@ impl Packet {
 
     pub const fn is_reading(&self) -> bool {
         matches!(self.content, Content::Reading { .. })
+    }
+
+    /// The rank that its sender claims, in a DIO or in the RPL option.
+    pub const fn claimed_rank(&self) -> Option<Rank> {
+        match (&self.content, &self.route) {
+            (Content::Rpl(RplMessage::Dio { rank, .. }), _)
+            | (_, Route::Up { sender_rank: rank, .. }) => Some(*rank),
+            _ => None,
+        }
     }
 }

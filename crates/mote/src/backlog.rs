@@ -7,6 +7,7 @@ use crate::node::{Loss, Output};
 const CAPACITY: usize = 32;
 /// Long enough for a hidden terminal's own retries to be over.
 const TYPICAL_WAIT: Span = Span::millis(100);
+const MOST_DOUBLINGS: u8 = 4;
 
 /// A packet in this mote's care.
 #[derive(Debug)]
@@ -52,7 +53,8 @@ impl Backlog {
         if parcel.failures >= self.resends {
             cause.note(parcel.tag, out);
         } else {
-            let wait = self.random.around(self.typical_wait * (1 << parcel.failures.min(4)));
+            let wait =
+                self.random.around(self.typical_wait * (1 << parcel.failures.min(MOST_DOUBLINGS)));
             parcel.failures += 1;
             self.hold(now + wait, parcel, out);
         }

@@ -85,6 +85,12 @@ impl Transmitter {
         }
     }
 
+    /// Whether the attacker drops the packet of a frame that the mote should pass on.
+    #[inline]
+    pub(crate) fn drops(&mut self, now: Time, router: &dyn Router, frame: &Frame) -> bool {
+        self.consult(now, router, |attacker, cx| attacker.drops(cx, frame)) == Some(true)
+    }
+
     /// Puts a question to the attacker, if there is one and its attack is on.
     #[inline]
     pub(crate) fn consult<T>(

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
-use motewatch_record::{Detection, Summary};
+use motewatch_record::{Detection, EnergyUse, Summary, Traffic};
 
 pub(crate) fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
     let Summary { traffic, energy, detection, patrol, .. } = summary;
@@ -15,6 +15,27 @@ pub(crate) fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
     if !detection.by_attack.is_empty() {
         writeln!(out, "{}\n", attacks(detection).trim_fmt())?;
     }
+    print_traffic(traffic, out)?;
+    writeln!(out, "Accused    {} of {} honest motes", detection.honest_accused, detection.honest)?;
+    if detection.collateral > 0 {
+        writeln!(
+            out,
+            "Collateral {} honest motes cut off by a stolen address",
+            detection.collateral
+        )?;
+    }
+    print_energy(energy, summary.nodes, out)?;
+    if patrol.patrols > 0 {
+        writeln!(
+            out,
+            "Patrols    {} in {} clusters; agents moved {} times, and {} were issued again",
+            patrol.patrols, patrol.clusters, patrol.migrations, patrol.agents_lost
+        )?;
+    }
+    Ok(())
+}
+
+fn print_traffic(traffic: &Traffic, out: &mut impl Write) -> io::Result<()> {
     let percent = 100.0 * traffic.pdr;
     writeln!(
         out,
@@ -30,15 +51,10 @@ pub(crate) fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
     lost.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
     let lost: Vec<_> =
         lost.iter().map(|(cause, count)| format!("{count} {}", cause.in_words())).collect();
-    writeln!(out, "Lost       {}", if lost.is_empty() { "none".into() } else { lost.join(", ") })?;
-    writeln!(out, "Accused    {} of {} honest motes", detection.honest_accused, detection.honest)?;
-    if detection.collateral > 0 {
-        writeln!(
-            out,
-            "Collateral {} honest motes cut off by a stolen address",
-            detection.collateral
-        )?;
-    }
+    writeln!(out, "Lost       {}", if lost.is_empty() { "none".into() } else { lost.join(", ") })
+}
+
+fn print_energy(energy: &EnergyUse, motes: usize, out: &mut impl Write) -> io::Result<()> {
     let share = if energy.spent_j > 0.0 { 100.0 * energy.ids_j / energy.spent_j } else { 0.0 };
     writeln!(
         out,
@@ -54,7 +70,7 @@ pub(crate) fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
         writeln!(
             out,
             "Deaths     {} motes: the first at {first:.1} s{half}{last}",
-            summary.nodes - energy.alive
+            motes - energy.alive
         )?;
     }
     if let (Some(worst), Some(duty_cycle)) = (&energy.worst_mote, energy.mean_duty_cycle) {
@@ -65,13 +81,6 @@ pub(crate) fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
             worst.id.escape_debug(),
             worst.power_mw,
             100.0 * duty_cycle
-        )?;
-    }
-    if patrol.patrols > 0 {
-        writeln!(
-            out,
-            "Patrols    {} in {} clusters; agents moved {} times, and {} were issued again",
-            patrol.patrols, patrol.clusters, patrol.migrations, patrol.agents_lost
         )?;
     }
     Ok(())

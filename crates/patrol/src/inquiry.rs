@@ -7,7 +7,7 @@ use motewatch_mote::{Evidence, GuardContext, Request};
 use crate::agent::Agent;
 use crate::detector::{Blame, Judge};
 use crate::mail::To;
-use crate::post::Office;
+use crate::office::Office;
 use crate::system::System;
 use crate::witness::{Terms, Witness};
 
@@ -16,7 +16,7 @@ const PATIENCE: Span = Span::minutes(3);
 /// A greyhole that drops three in ten passes one such look in a hundred.
 const CLEAN_READINGS: u8 = 13;
 const TRIES: u8 = 4;
-const MOST: usize = 8;
+const MOST_INQUIRIES: usize = 8;
 
 #[derive(Debug, Default)]
 pub(crate) struct Inquiries(Vec<Inquiry>);
@@ -39,7 +39,7 @@ impl Inquiries {
     pub(crate) fn open(&mut self, now: Time, pace: u64, brief: Brief) {
         if self.0.iter().all(|it| it.brief.hearing != brief.hearing) {
             self.0.retain(|it| it.brief.subject != brief.subject);
-            self.0.truncate(MOST - 1);
+            self.0.truncate(MOST_INQUIRIES - 1);
 
             self.0.insert(
                 0,

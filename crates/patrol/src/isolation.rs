@@ -9,12 +9,12 @@ use rustc_hash::FxHashSet;
 
 use crate::base::FAR_HOPS;
 use crate::census::{Census, is_distant};
-use crate::mail::{Mail, To, address_bytes, room};
+use crate::mail::{Mail, To, addresses_per_letter};
 use crate::system::System;
 
 /// How often a notice is passed on by motes that have never heard its subject.
 const NOTICE_HOPS: u8 = 1;
-/// What it counts for against a stranger's link that it carries traffic.
+/// A stranger's link that carries traffic is judged as if it were this much stronger.
 const USE_AS_PROOF_DB: f32 = 2.0;
 const NOTICE_SPREAD: Span = Span::secs(1);
 
@@ -147,7 +147,7 @@ impl Isolation {
 
     /// Tells the motes around of `addresses`, which are in the table.
     pub(crate) fn announce(&self, cx: &GuardContext, mail: &mut Mail, addresses: &[Address]) {
-        let per_notice = room(self.own, &Way::AllNeighbours) / address_bytes(self.own);
+        let per_notice = addresses_per_letter(self.own, &Way::AllNeighbours);
         for some in addresses.chunks(per_notice).filter(|_| self.is_credulous) {
             self.spread(cx, mail, News::Isolated(some.to_vec()), NOTICE_HOPS);
         }

@@ -17,9 +17,11 @@ mod learned;
 mod mail;
 mod member;
 mod monitor;
+mod office;
 mod onlooker;
 mod ontology;
 mod post;
+mod readings;
 mod rounds;
 mod settings;
 mod system;
@@ -45,4 +47,9 @@ pub fn built_in() -> Vec<DetectorKind> {
         DetectorKind { name: "pca", build: learned::pca },
         DetectorKind { name: "neutrosophic", build: learned::neutrosophic },
     ]
+}
+
+#[cfg(test)]
+const fn second(count: u64) -> motewatch_base::Time {
+    motewatch_base::Time::after(motewatch_base::Span::secs(count))
 }

@@ -145,6 +145,10 @@ pub(crate) fn room(origin: Address, way: &Way) -> usize {
     Frame::room_beside(&empty).unwrap_or(0).saturating_sub(HEADING)
 }
 
+pub(crate) fn addresses_per_letter(origin: Address, way: &Way) -> usize {
+    room(origin, way) / address_bytes(origin)
+}
+
 /// The most bytes that an address takes in a letter.
 pub(crate) const fn address_bytes(like: Address) -> usize {
     if like.is_short() { 3 } else { 5 }

@@ -2,40 +2,25 @@
 
 use motewatch_base::{Address, Span, Time, Watch};
 use motewatch_mote::ids::{HELD_WINDOWS, Message, Subject};
-use motewatch_mote::rounds::Slice;
 use motewatch_mote::{GuardContext, IdsEvent, Request, ScoredRow};
 
 use crate::agent::{Agent, Host};
-use crate::census::Census;
 use crate::detector::{Blame, Finding, Observation, consult};
-use crate::isolation::Isolation;
 use crate::mail::{Mail, To};
 
 use crate::monitor::{Monitor, Window};
+use crate::office::Office;
 use crate::rounds::{self, Sampler};
 use crate::settings::{Monitors, NO_DETECTOR};
 use crate::system::System;
-use crate::warrants::Terms;
 
 /// A table look-up and the update of a few counters.
 const CYCLES_PER_FRAME: u64 = 300;
 /// A monitor that listens only part of the time does so in spells long enough to follow a reading.
 const SPELL: Span = Span::secs(15);
+/// From the end of a window to its summing up, unless windows are short.
+const USUAL_OFFSET: Span = Span::secs(2);
 const REPORT_TRIES: u8 = 6;
-
-/// The parts of a mote's IDS that every duty shares.
-#[derive(Debug)]
-pub(crate) struct Office {
-    pub(crate) address: Address,
-    pub(crate) census: Census,
-    pub(crate) isolation: Isolation,
-    pub(crate) terms: Terms,
-    pub(crate) mail: Mail,
-    /// The subjects that an agent has flagged and wants audited.
-    pub(crate) tips: Vec<Address>,
-    /// Its cluster's part of the ontology.
-    pub(crate) slice: Option<Box<Slice>>,
-}
 
 #[derive(Debug)]
 pub(crate) struct Post {
@@ -60,8 +45,7 @@ struct Notes {
 
 impl Post {
     pub(crate) fn new(system: &System, office: &mut Office) -> Self {
-        let window = system.settings.window;
-        let offset = office.mail.random.around(window.min(Span::secs(10)) / 5);
+        let offset = office.mail.random.around((system.settings.window / 5).min(USUAL_OFFSET));
         Self {
             monitor: None,
             host: Host::new(office.address, system.dwell()),
@@ -70,6 +54,15 @@ impl Post {
             listening_changes: Time::NEVER,
             offset,
         }
+    }
+
+    /// A mote has no post until it first needs one.
+    pub(crate) fn open<'a>(
+        post: &'a mut Option<Box<Self>>,
+        system: &System,
+        office: &mut Office,
+    ) -> &'a mut Self {
+        post.get_or_insert_with(|| Box::new(Self::new(system, office)))
     }
 
     pub(crate) fn set_duty(

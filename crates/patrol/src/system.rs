@@ -7,10 +7,13 @@ use motewatch_mote::Guard;
 use motewatch_mote::ids::Role;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::agent::dwell;
 use crate::detector::{Detector, Finding};
 use crate::member::Member;
 use crate::settings::{IdsSettings, Part};
+
+/// An agent's usual stay with a patrol.
+const WINDOWS_PER_STAY: u64 = 3;
+const SHORTEST_STAY: Span = Span::secs(10);
 
 /// What an operator knows before deploying the network.
 pub struct System {
@@ -89,6 +92,6 @@ impl System {
             false if self.pace > 1 && !self.holds_trials() => 3,
             false => 1,
         };
-        dwell(self.settings.window, self.pace) * stays
+        (self.settings.window * WINDOWS_PER_STAY).max(SHORTEST_STAY * self.pace.pow(2)) * stays
     }
 }

@@ -5,7 +5,7 @@ use motewatch_mote::ids::{Message, Subject, Warrant};
 use motewatch_mote::{Evidence, GuardContext, IdsEvent, Request, Way};
 
 use crate::mail::To;
-use crate::post::Office;
+use crate::office::Office;
 use crate::system::System;
 use crate::witness::Dealings;
 
@@ -17,9 +17,33 @@ const REPEAT: Span = Span::secs(5);
 
 /// When each entry of a mote's isolation table expires, and its wariness.
 #[derive(Debug, Default)]
-pub(crate) struct Terms {
+pub(crate) struct Expiries {
     entries: Vec<(Subject, Time)>,
+    /// The earliest of those. The base holds every verdict, and must not read them all at each letter.
+    next: Option<Time>,
     wary_until: Option<Time>,
+}
+
+impl Expiries {
+    fn enter(&mut self, subject: Subject, until: Time) {
+        self.entries.retain(|&(held, _)| held != subject);
+        self.entries.push((subject, until));
+        self.find_next();
+    }
+
+    fn take_expired(&mut self, now: Time) -> Vec<Subject> {
+        if self.next.is_none_or(|next| now < next) {
+            return Vec::new();
+        }
+        let expired = self.entries.extract_if(.., |(_, until)| *until <= now);
+        let expired = expired.map(|(subject, _)| subject).collect();
+        self.find_next();
+        expired
+    }
+
+    fn find_next(&mut self) {
+        self.next = self.entries.iter().map(|&(_, until)| until).min();
+    }
 }
 
 /// Stands in for a signature: attackers are not given the secret, and the frames are as long.
@@ -40,15 +64,14 @@ impl Office {
         hops_left: u8,
     ) {
         let Warrant { subject, until, .. } = warrant;
-        if until <= cx.now || self.terms.entries.contains(&(Subject::Address(subject), until)) {
+        if until <= cx.now || self.expiries.entries.contains(&(Subject::Address(subject), until)) {
             return;
         }
         cx.requests.push(Request::Compute { cycles: CYCLES_PER_SEAL });
         if warrant != seal(system, subject, until) {
             return;
         }
-        self.terms.entries.retain(|(held, _)| *held != Subject::Address(subject));
-        self.terms.entries.push((Subject::Address(subject), until));
+        self.expiries.enter(Subject::Address(subject), until);
         self.isolation.outcast |= subject == self.address && system.settings.isolate;
         self.isolation.isolate(cx, subject);
         let known = self.census.get(subject);
@@ -70,14 +93,9 @@ impl Office {
         other_end: Address,
         evidence: Evidence,
     ) {
-        if self.cut_for_a_term(
-            cx,
-            system,
-            other_end,
-            &format!("Mote {}, of {other_end}: {evidence}.", self.address),
-        ) && matches!(evidence, Evidence::Detour { .. })
-            && system.settings.isolate
-        {
+        let grounds = format!("Mote {}, of {other_end}: {evidence}.", self.address);
+        let was_whole = self.cut_for_a_term(cx, system, other_end, &grounds);
+        if was_whole && matches!(evidence, Evidence::Detour { .. }) && system.settings.isolate {
             let to = To::Way(Way::Neighbour(other_end));
             self.mail.post_within(cx.now, SPREAD, to, Message::Severed(other_end));
         }
@@ -95,7 +113,7 @@ impl Office {
         if is_whole {
             let subject = Subject::Link(self.address, other_end);
             self.isolation.cut_link(cx, other_end);
-            self.terms.entries.push((subject, cx.now + system.settings.term));
+            self.expiries.enter(subject, cx.now + system.settings.term);
             cx.note(IdsEvent::Ruling { subject, evidence: evidence.into() });
         }
         is_whole
@@ -104,24 +122,18 @@ impl Office {
     /// Gives a fresh start to those whose term is over. Returns when the next is.
     pub(crate) fn expire(&mut self, cx: &mut GuardContext, system: &System) -> Time {
         let now = cx.now;
-        if self.terms.wary_until.take_if(|until| *until <= now).is_some() {
+        if self.expiries.wary_until.take_if(|until| *until <= now).is_some() {
             self.isolation.wary = false;
         } else if self.isolation.wary {
-            self.terms.wary_until.get_or_insert(now + system.settings.term);
+            self.expiries.wary_until.get_or_insert(now + system.settings.term);
         }
-        for (subject, _) in self.terms.entries.extract_if(.., |(_, until)| *until <= now) {
+        for subject in self.expiries.take_expired(now) {
             let (Subject::Address(address) | Subject::Link(_, address)) = subject;
             self.isolation.lift(cx, subject);
             if let Some(known) = self.census.get_mut(address) {
                 known.dealings = Dealings::default();
             }
         }
-        self.terms
-            .entries
-            .iter()
-            .map(|(_, until)| *until)
-            .chain(self.terms.wary_until)
-            .min()
-            .unwrap_or(Time::NEVER)
+        self.expiries.next.into_iter().chain(self.expiries.wary_until).min().unwrap_or(Time::NEVER)
     }
 }

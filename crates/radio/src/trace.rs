@@ -24,6 +24,13 @@ pub struct LinkSample {
     pub pdr: f32,
 }
 
+impl TracedLink {
+    /// Whether it carries at least half its frames when it is first measured.
+    pub fn starts_usable(&self) -> bool {
+        self.samples.first().is_some_and(|sample| sample.pdr >= 0.5)
+    }
+}
+
 impl LinkSample {
     /// Between two radios in one place.
     pub(crate) const SIDE_BY_SIDE: Self = Self { from: Time::ZERO, rssi: Some(-30.0), pdr: 1.0 };

@@ -20,8 +20,8 @@ use crate::shutter::shutter;
 use crate::stage::{Attacker, Caption, MOST_ATTACKERS, Stage};
 use crate::stills::{Reel, Totals};
 
-/// Of a still's table, which has a row for each track. A cell has the sums of the first six.
-const COLUMNS: [&str; 15] = [
+/// Of a still's table, which has a row for each track. A cell has only the sums and the region.
+const COLUMNS: [&str; SUMS + STATES + 2] = [
     "generated",
     "delivered",
     "handedOn",
@@ -38,6 +38,9 @@ const COLUMNS: [&str; 15] = [
     "movedX",
     "movedY",
 ];
+/// The columns come in three groups: sums, states and the move.
+const SUMS: usize = 6;
+const STATES: usize = 7;
 /// Energy is kept to within this power over one period.
 const LEAST_WATTS: f64 = 5e-6;
 const METRES_PER_UNIT: f64 = 0.1;
@@ -206,17 +209,18 @@ impl Camera {
                 add(track as usize, 0, &sums(&accounts, units_per_joule));
             }
         }
-        let (region, moved) = (6, 13);
+
         for (track, &mote) in cast.tracked.iter().enumerate() {
-            add(track, region, &states(&situation(mote), cast));
+            add(track, SUMS, &states(&situation(mote), cast));
         }
         for (track, cell) in (stage.tracked..).zip(stage.grid.iter().flat_map(|grid| &grid.cells)) {
-            add(track, region, &[situation(cell.first).region.into()]);
+            add(track, SUMS, &[situation(cell.first).region.into()]);
         }
         for (track, motion, walker) in &mut self.movers {
             let Point { x, y, .. } = walker.advance(motion, at);
             let start = cast.places[cast.tracked[*track].index()];
-            add(*track, moved, &[x - start.x, y - start.y].map(|it| (it / METRES_PER_UNIT) as i64));
+            let moved = [x - start.x, y - start.y].map(|it| (it / METRES_PER_UNIT) as i64);
+            add(*track, SUMS + STATES, &moved);
         }
         if self.has_ended {
             self.reel.add_last(at, totals, table);
@@ -258,7 +262,7 @@ impl Camera {
     }
 }
 
-fn sums(accounts: &Accounts, units_per_joule: f64) -> [i64; 6] {
+fn sums(accounts: &Accounts, units_per_joule: f64) -> [i64; SUMS] {
     let units = |joules: f64| (joules * units_per_joule + 0.5) as i64;
     [
         accounts.generated as i64,
@@ -279,7 +283,7 @@ pub(crate) const fn role_number(role: Role) -> u8 {
 }
 
 /// Another mote is given as 2 more than its track, or 1 if it has none. 0 is no mote.
-fn states(situation: &Situation, cast: &Cast) -> [i64; 7] {
+fn states(situation: &Situation, cast: &Cast) -> [i64; STATES] {
     let mote = |mote: RadioId| cast.track_of(mote).map_or(1, |track| i64::from(track) + 2);
     [
         situation.region.into(),

@@ -6,8 +6,6 @@ use motewatch_base::Point;
 use motewatch_radio::LinkTrace;
 use motewatch_record::Roster;
 
-/// Links below this share of frames do not count as a hop.
-const USABLE: f32 = 0.5;
 const RING_GAP: f64 = 100.0;
 
 pub(crate) fn rings(roster: &Roster, trace: &LinkTrace) -> Vec<Point> {
@@ -22,7 +20,7 @@ pub(crate) fn rings(roster: &Roster, trace: &LinkTrace) -> Vec<Point> {
         }
         // Each ring follows the order of the one inside it, which keeps links short.
         let links = ring.iter().flat_map(|&mote| &trace.0[mote]);
-        let usable = links.filter(|it| it.samples.first().is_some_and(|it| it.pdr >= USABLE));
+        let usable = links.filter(|it| it.starts_usable());
         ring = seat(usable.map(|link| link.to.index()), &mut is_placed);
         if ring.is_empty() {
             ring = seat(0..places.len(), &mut is_placed);

@@ -13,7 +13,7 @@ use motewatch_mote::Loss;
 use motewatch_record::Shutter;
 use serde::{Serialize, Serializer};
 
-/// A third more in a page.
+/// In a page, Base64 makes them a third more.
 const MOST_BYTES: usize = 2_400_000;
 
 /// Over the whole network, from the start of the run.

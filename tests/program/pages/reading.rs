@@ -63,12 +63,7 @@ fn a_report_is_scrubbed_played_and_clicked() {
     browser.click(".map .attacker");
     let verdicts = lab.rows("out/verdicts.csv");
     let verdict = verdicts.iter().find(|it| it["attack"] == "blackhole").unwrap();
-    let id_of = |word: &str| {
-        let address = word.trim_end_matches([':', '.', ',']);
-        let owner = run.nodes.iter().find(|node| node["address"] == address);
-        owner.map_or(word.to_owned(), |node| word.replace(address, &node["id"]))
-    };
-    let evidence: Vec<_> = verdict["evidence"].split(' ').take(12).map(id_of).collect();
+    let evidence: Vec<_> = verdict["evidence"].split(' ').take(12).collect();
     browser.assert_says(".inspector h3", &format!("Mote {}", verdict["subject"]));
     browser.assert_says(".verdict blockquote", &evidence.join(" "));
     browser.assert_says(".cluster-table", "Cluster head");

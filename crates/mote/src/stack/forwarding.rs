@@ -54,14 +54,12 @@ impl Mote {
             if is_home || frame.packet.is_for_a_sink() {
                 self.hand_to_base(now, frame.packet, out);
             } else if frame.destination == self.transmitter.address
-                || matches!(frame.packet.route, Route::Neighbour | Route::AllNeighbours)
+                || frame.packet.route.is_one_hop()
             {
                 // An impostor must not obey what the base has written to the address's owner.
                 self.consume(now, &frame.packet, Some(rssi), out);
             }
-        } else if self.transmitter.consult(now, self.router.as_ref(), |it, cx| it.drops(cx, &frame))
-            == Some(true)
-        {
+        } else if self.transmitter.drops(now, self.router.as_ref(), &frame) {
             note_drop(tag, out);
         } else if frame.packet.hop_limit <= 1 {
             Loss::Loop.note(tag, out);
@@ -175,7 +173,7 @@ impl Mote {
     /// Takes in a packet whose journey ends here.
     fn consume(&mut self, now: Time, packet: &Packet, rssi: Option<Rssi>, out: &mut Vec<Output>) {
         let Content::Ids(bytes) = &packet.content else {
-            let is_doubtful = matches!(packet.route, Route::Neighbour | Route::AllNeighbours)
+            let is_doubtful = packet.route.is_one_hop()
                 && self.guard.as_ref().is_some_and(|guard| !guard.trusts_link(packet.origin));
             if !is_doubtful {
                 self.router.handle_control(now, packet, rssi);

@@ -45,8 +45,7 @@ impl Mote {
         tag: Option<Tag>,
         out: &mut Vec<Output>,
     ) {
-        let router = self.router.as_ref();
-        if self.transmitter.consult(now, router, |it, cx| it.drops(cx, &frame)) == Some(true) {
+        if self.transmitter.drops(now, self.router.as_ref(), &frame) {
             note_drop(tag, out);
         } else if !self.hold(now, &frame.packet, tag) {
             self.route_instead(now, Parcel::new(frame.packet, tag), out);

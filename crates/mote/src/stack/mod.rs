@@ -7,7 +7,7 @@ mod hopper;
 
 use std::sync::Arc;
 
-use motewatch_base::{Address, Outgoing, Packet, Purpose, Route, Rssi, SendError, Tag, Time, mix};
+use motewatch_base::{Address, Outgoing, Packet, Purpose, Rssi, SendError, Tag, Time, mix};
 
 pub use self::blueprint::{Backhaul, Blueprint, Fitting};
 use self::forwarding::Arrival;
@@ -80,7 +80,7 @@ impl Mote {
         out: &mut Vec<Output>,
     ) {
         let Outgoing { frame, tag, failures, .. } = outgoing;
-        let is_routed = !matches!(frame.packet.route, Route::Neighbour | Route::AllNeighbours);
+        let is_routed = !frame.packet.route.is_one_hop();
         if is_funnelled(&frame.packet) {
             self.route_instead(now, Parcel::new(frame.packet, tag), out);
         } else if is_routed

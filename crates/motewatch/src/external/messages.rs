@@ -1,6 +1,6 @@
 //! What is said to a detector's program, and what it may reply.
 
-use motewatch_base::{AodvMessage, Content, Route, RplMessage};
+use motewatch_base::{AodvMessage, Content, RplMessage};
 use motewatch_patrol::{Blame, Features, Finding, HeardFrame, Observation};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -95,11 +95,7 @@ impl From<&HeardFrame> for FrameRecord {
                 Content::Aodv(AodvMessage::Error(_)) => "rerr",
                 Content::Ids(_) => "ids",
             },
-            rank: match (&packet.content, &packet.route) {
-                (Content::Rpl(RplMessage::Dio { rank, .. }), _)
-                | (_, Route::Up { sender_rank: rank, .. }) => Some(rank.0),
-                _ => None,
-            },
+            rank: packet.claimed_rank().map(|rank| rank.0),
             hex: frame.encode().iter().map(|byte| format!("{byte:02x}")).collect(),
         }
     }
@@ -116,22 +112,18 @@ pub(super) struct Scores {
 }
 
 impl Scores {
-    pub(super) fn into_findings(
-        self,
-        rows: usize,
-        state: &mut Vec<u8>,
-    ) -> Result<Vec<Finding>, String> {
-        if self.scores.len() != rows {
-            return Err(format!("gave {} scores for {rows} rows", self.scores.len()));
-        }
-        if let Some(score) = self.scores.iter().find(|it| !(0.0..=1.0).contains(*it)) {
-            return Err(format!("gave the score {score}, which is not from 0 to 1"));
-        }
-        let mut findings: Vec<_> = self.scores.iter().map(|&it| Finding::new(it as f32)).collect();
+    /// The scores go unclamped to the patrol, which checks their number and range for any detector.
+    pub(super) fn into_findings(self, state: &mut Vec<u8>) -> Result<Vec<Finding>, String> {
+        let rows = self.scores.len();
+        let finding = |score: f64| Finding { score: score as f32, ..Finding::new(0.0) };
+        let mut findings: Vec<_> = self.scores.into_iter().map(finding).collect();
         for row in self.links {
-            let finding = findings.get_mut(row);
-            finding.ok_or(format!("blames the link of row {row}, of {rows} from 0"))?.blame =
-                Blame::Link;
+            let Some(finding) = findings.get_mut(row) else {
+                return Err(format!(
+                    "blames the link of row {row}, but scores {rows}, counted from 0"
+                ));
+            };
+            finding.blame = Blame::Link;
         }
         *state = if self.state.is_null() { Vec::new() } else { self.state.to_string().into() };
         Ok(findings)

@@ -146,7 +146,7 @@ impl Detector for External {
         let mut conversation = conversation.lock().map_err(|why| why.to_string())?;
         let request = Request::new(seen, state, profile.frames);
         let reply = conversation.ask::<Scores>(&request, self.timeout);
-        let findings = reply.and_then(|it| it.into_findings(seen.rows.len(), state));
+        let findings = reply.and_then(|it| it.into_findings(state));
         let findings = findings.map_err(|why| self.blame(why))?;
         if profile.bytes + state.len() > ROOM {
             return Err(self.blame(format!(

@@ -15,6 +15,9 @@ const ORDERS_WAIT: Span = Span::secs(8);
 /// Longer than relays remember a packet, or they would take a second try for a duplicate.
 const LANDING_WAIT: Span = Span::secs(7);
 const SHIPPING_TRIES: u8 = 3;
+/// After each so many questions with no answer, the wait for orders doubles.
+const PATIENT_QUESTIONS: u8 = 4;
+const MOST_DOUBLINGS: u8 = 5;
 
 #[derive(Debug)]
 pub(crate) struct Host {
@@ -115,10 +118,8 @@ impl Host {
                     let (agent, ticket, stuck) =
                         (guest.agent.id, guest.ticket, departure.is_some());
                     mail.post(now, To::BASE, Message::WhereTo { agent, ticket, stuck });
-                    guest.due = now
-                        + mail
-                            .random
-                            .around(ORDERS_WAIT * (mail.pace << (guest.unanswered / 4).min(5)));
+                    let doublings = (guest.unanswered / PATIENT_QUESTIONS).min(MOST_DOUBLINGS);
+                    guest.due = now + mail.random.around(ORDERS_WAIT * (mail.pace << doublings));
                     guest.unanswered = guest.unanswered.saturating_add(1);
                 }
             }

@@ -3,7 +3,7 @@
 mod host;
 mod shipment;
 
-use motewatch_base::{Address, Span};
+use motewatch_base::Address;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::host::Host;
@@ -13,16 +13,13 @@ pub(crate) use self::shipment::{Assembly, FEW_FRAGMENTS, fragments, ship, ship_s
 const MAX_BYTES: usize = 2048;
 /// Left free for the state that a detector keeps with the agent's host.
 const STATE_BYTES: usize = 128;
+/// For its id, its last host and the lengths of its lists.
+const HEADING_BYTES: usize = 32;
 /// The most knowledge that leaves an agent room for the rest.
-pub(crate) const KNOWLEDGE_BYTES: usize = MAX_BYTES - STATE_BYTES - 32;
+pub(crate) const KNOWLEDGE_BYTES: usize = MAX_BYTES - STATE_BYTES - HEADING_BYTES;
 const MAX_SUSPECTS: usize = 16;
 /// A lower score is not worth a second opinion.
 const SUSPICIOUS: f32 = 0.3;
-
-/// How long an agent stays with a patrol.
-pub(crate) fn dwell(window: Span, pace: u64) -> Span {
-    (window * 3).max(Span::secs(10) * (pace * pace))
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Agent {

@@ -10,7 +10,9 @@ use crate::mail::{Mail, To, room};
 const FRAGMENT_GAP: Span = Span::millis(40);
 /// An agent in more fragments than this would fill the queues on its way, and goes more slowly.
 pub(crate) const FEW_FRAGMENTS: usize = 4;
-const INSISTENCE: u8 = 3;
+const SURE_TRIES: u8 = 3;
+/// For the source route of a fragment from the base, whose length is not known here.
+const ROUTE_BYTES: usize = 40;
 
 /// Posts the fragments of `bytes` from `at` on, and returns when the last has gone. A route whose
 /// header leaves too little room carries nothing, which its sender finds out like any other loss.
@@ -30,13 +32,12 @@ pub(crate) fn ship(
 /// The same for a sender that will not try again, so each fragment is repeated until it arrives.
 pub(crate) fn ship_surely(mail: &mut Mail, at: Time, way: &Way, fragments: Vec<Message>) -> Time {
     space_out(mail, at, fragments, |mail, at, fragment| {
-        mail.insist(at, To::Way(way.clone()), fragment, INSISTENCE);
+        mail.insist(at, To::Way(way.clone()), fragment, SURE_TRIES);
     })
 }
 
 pub(crate) fn fragments(origin: Address, way: &Way, ticket: u32, bytes: &[u8]) -> Vec<Message> {
-    // The way down from the base has a source route, whose length is not known here.
-    let spare = if matches!(way, Way::Along(_)) { 0 } else { 40 };
+    let spare = if matches!(way, Way::Along(_)) { 0 } else { ROUTE_BYTES };
     let size = room(origin, way).saturating_sub(spare).max(1);
     let count = u8::try_from(bytes.len().div_ceil(size)).unwrap_or(0);
     let fragment = |(piece, index): (&[u8], _)| Message::Fragment {
@@ -57,7 +58,7 @@ fn space_out(
     let slowness = if fragments.len() > FEW_FRAGMENTS { 2 * mail.pace } else { 1 };
     for fragment in fragments {
         post(mail, at, fragment);
-        at += FRAGMENT_GAP * (mail.pace * mail.pace * slowness);
+        at += FRAGMENT_GAP * (mail.pace.pow(2) * slowness);
     }
     at
 }

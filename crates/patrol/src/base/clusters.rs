@@ -10,18 +10,21 @@ use super::map::{GOOD_MARGIN, Map, Place};
 
 /// A mote with fewer unclaimed neighbours than this joins a cluster nearby rather than head one.
 const LEAST_MEMBERS: usize = 4;
+/// What it is worth to watch a mote or a link that nobody else does.
+const FULL_WORTH: u32 = 1 << 16;
+/// Each further monitor is worth this many times less than the one before.
+const DIMINUTION: u32 = 16;
 
-/// The head of each place's cluster. The motes with most `energy`, and of those the best connected,
-/// become heads and claim their neighbours, after those whose `fixed` role is to; sinks and those
-/// with another head nothing.
+/// The head of each place's cluster. Motes whose `fixed` role is head claim their neighbours first,
+/// then those with most `energy`, and of those the best connected. Sinks, and motes with another
+/// fixed role, head no cluster.
 pub(super) fn form(
     map: &Map,
     fixed: &[Option<Role>],
     energy: &dyn Fn(Address) -> u32,
 ) -> Vec<Option<Place>> {
     let mut heads = vec![None; map.places().len()];
-    let mut order: Vec<_> =
-        map.places().filter(|&it| map[it].is_usable() && !map[it].is_sink).collect();
+    let mut order: Vec<_> = map.places().filter(|&it| map[it].can_serve()).collect();
     order.sort_by_cached_key(|&place| {
         let address = map[place].address;
         (Reverse(energy(address)), Reverse(map.neighbours(place, 0).count()), address)
@@ -53,21 +56,22 @@ pub(super) fn form(
 
 /// Chooses up to `count` of `candidates`, each in turn the one that adds most to the watch. A mote
 /// is worth watching for itself, and again with its parent, whose forwarding shows only to a
-/// monitor that hears both. Each further monitor of either is worth a sixteenth of the one before.
+/// monitor that hears both.
 pub(super) fn choose_patrols(
     map: &Map,
     candidates: impl Iterator<Item = Place>,
     count: usize,
 ) -> Vec<Place> {
-    choose_patrols_by_tier(map, candidates.map(|place| (0, place)), count)
+    choose_patrols_by_tier(map, candidates.map(|place| ((), place)), count)
 }
 
 /// The same, but with none from a tier while a lower one has any left.
-pub(super) fn choose_patrols_by_tier(
+pub(super) fn choose_patrols_by_tier<Tier: Ord>(
     map: &Map,
-    candidates: impl Iterator<Item = (u8, Place)>,
+    candidates: impl Iterator<Item = (Tier, Place)>,
     count: usize,
 ) -> Vec<Place> {
+    // As indices into `worth`: even ones for motes, and odd ones for their links to their parents.
     let watched_by = |patrol: Place| {
         let heard: Vec<_> = map.neighbours(patrol, GOOD_MARGIN).collect();
         let motes = heard.iter().map(|&mote| 2 * mote);
@@ -76,7 +80,7 @@ pub(super) fn choose_patrols_by_tier(
             children.filter(|&it| map[it].parent.is_some_and(|parent| heard.contains(&parent)));
         motes.chain(links.map(|child| 2 * child + 1)).collect::<Vec<_>>()
     };
-    let mut worth = vec![1u32 << 16; 2 * map.places().len()];
+    let mut worth = vec![FULL_WORTH; 2 * map.places().len()];
     // Gains only ever fall, so a candidate whose stale gain is still right is the best.
     let mut queue: BinaryHeap<_> = candidates
         .map(|(tier, place)| (Reverse(tier), u32::MAX, map[place].address, place))
@@ -90,7 +94,7 @@ pub(super) fn choose_patrols_by_tier(
         if gain < stale {
             queue.push((tier, gain, address, place));
         } else {
-            watched.into_iter().for_each(|item| worth[item] /= 16);
+            watched.into_iter().for_each(|item| worth[item] /= DIMINUTION);
             patrols.push(place);
         }
     }

@@ -115,7 +115,7 @@ impl Curriculum {
 }
 
 fn around(map: &Map, place: Place) -> impl Iterator<Item = Place> {
-    map.hops_from(place).take_while(|&(_, hops)| hops <= PLACE_HOPS).map(|(place, _)| place)
+    map.around(place, PLACE_HOPS).map(|(place, _)| place)
 }
 
 #[cfg(test)]

@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 use motewatch_base::{Address, Span, Time};
 use motewatch_mote::ids::{Message, Order};
 
-use super::map::{Map, Place};
+use super::map::{GOOD_HOP, Map, Place};
 
-/// How far an agent goes in one move, as a route's cost: about three good hops. It goes farther only
-/// if no patrol nearer is free, and never beyond the second figure.
-const USUAL_COST: u32 = 6;
-const FARTHEST_COST: u32 = 24;
+/// How far an agent goes in one move, as a route's cost, unless no patrol so near is free.
+const USUAL_COST: u32 = 3 * GOOD_HOP;
+const FARTHEST_COST: u32 = 12 * GOOD_HOP;
 /// A patrol that could not be reached is left alone for this long.
 const PENALTY: Span = Span::minutes(5);
 /// An agent that has not said by then that it is stuck has made its move.
@@ -21,9 +20,11 @@ pub(super) struct Dispatcher {
     patrols: BTreeMap<Place, Patrol>,
     agents: Vec<Tour>,
     tickets: u32,
+    /// The agent on each move that is under way, by the move's ticket.
+    travellers: BTreeMap<u32, u32>,
     /// Agents travel by way of the base, as the map's routes do not last.
     pub(super) through_base: bool,
-    pub(super) stands_still: bool,
+    migrates: bool,
     /// The patrols that an agent has failed to reach or to leave, since it was last emptied.
     pub(super) doubtful: Vec<Place>,
 }
@@ -41,7 +42,8 @@ struct Patrol {
 #[derive(Debug)]
 struct Tour {
     /// Where it was last heard from, and its ticket there.
-    stop: (Place, u32),
+    stop: Place,
+    ticket: u32,
     /// Where it has been sent since.
     next: Option<Leg>,
     heard: Time,
@@ -63,6 +65,10 @@ pub(super) struct Issue {
 }
 
 impl Dispatcher {
+    pub(super) fn new(migrates: bool) -> Self {
+        Self { migrates, ..Self::default() }
+    }
+
     /// Takes on new patrols, each with its cluster, and issues agents until there are `wanted`:
     /// first one to each cluster, then a second, and so on.
     pub(super) fn reorganise(
@@ -104,23 +110,22 @@ impl Dispatcher {
     ) -> Order {
         let Some(tour) = self.agents.get_mut(agent as usize) else { return Order::Retire };
         if let Some(leg) = tour.next.take_if(|leg| leg.ticket == ticket) {
-            tour.stop = (leg.to, ticket);
+            self.travellers.remove(&ticket);
+            (tour.stop, tour.ticket) = (leg.to, ticket);
         }
-        if tour.stop.1 != ticket {
+        if tour.ticket != ticket {
             return Order::Retire;
         }
         tour.heard = now;
-        let here = tour.stop.0;
-        match tour.next.take_if(|_| stuck) {
-            Some(failed) => self.give_up(failed.to, agent, now),
-            None => {
-                if let Some(leg) = &tour.next {
-                    return leg.order.clone();
-                }
-            }
+        let here = tour.stop;
+        if let Some(leg) = tour.next.as_ref().filter(|_| !stuck) {
+            return leg.order.clone();
+        }
+        if let Some(failed) = self.cancel_move(agent) {
+            self.give_up(failed.to, agent, now);
         }
         let is_kept =
-            self.stands_still || self.patrols.get(&here).is_some_and(|it| now < it.busy_until);
+            !self.migrates || self.patrols.get(&here).is_some_and(|it| now < it.busy_until);
         let next = (!is_kept).then(|| self.next_patrol(now, map, here)).flatten();
         let Some((to, mut hops)) = next else {
             self.occupy(here, agent, now);
@@ -160,7 +165,7 @@ impl Dispatcher {
             let tour = &self.agents[patrol.agent? as usize];
             let ticket = match &tour.next {
                 Some(leg) => (now >= tour.heard + MOVE_WAIT * pace).then_some(leg.ticket)?,
-                None => tour.stop.1,
+                None => tour.ticket,
             };
             Some((place, patrol.agent?, ticket))
         };
@@ -169,7 +174,7 @@ impl Dispatcher {
         let (host, agent, ticket) = nearby.filter_map(|(place, _)| idle_at(place)).next()?;
         let hops = if self.through_base { Vec::new() } else { search.way_back(host).split_off(1) };
         let tour = &mut self.agents[agent as usize];
-        (tour.stop, tour.heard) = ((host, ticket), now);
+        (tour.stop, tour.ticket, tour.heard) = (host, ticket, now);
         Some((host, Message::Orders { ticket, order: self.send(now, agent, (host, to), hops) }))
     }
 
@@ -182,7 +187,9 @@ impl Dispatcher {
     ) -> Order {
         self.vacate(here, agent, now);
         self.occupy(to, agent, now);
+        self.cancel_move(agent);
         self.tickets += 1;
+        self.travellers.insert(self.tickets, agent);
         let order = Order::Move { new_ticket: self.tickets, hops };
         self.agents[agent as usize].next =
             Some(Leg { to, ticket: self.tickets, order: order.clone() });
@@ -191,9 +198,14 @@ impl Dispatcher {
 
     /// Where the move with this ticket is from and to.
     pub(super) fn ends_of(&self, ticket: u32) -> Option<(Place, Place)> {
-        self.agents.iter().find_map(|tour| {
-            tour.next.as_ref().filter(|leg| leg.ticket == ticket).map(|leg| (tour.stop.0, leg.to))
-        })
+        let agent = *self.travellers.get(&ticket)?;
+        Some((self.agents[agent as usize].stop, self.destination(agent)))
+    }
+
+    fn cancel_move(&mut self, agent: u32) -> Option<Leg> {
+        let leg = self.agents.get_mut(agent as usize)?.next.take()?;
+        self.travellers.remove(&leg.ticket);
+        Some(leg)
     }
 
     /// Issues again, near where they were, the agents not heard from within `patience`.
@@ -241,12 +253,13 @@ impl Dispatcher {
     /// Where an agent that has just had its orders is to be next.
     pub(super) fn destination(&self, agent: u32) -> Place {
         let tour = &self.agents[agent as usize];
-        tour.next.as_ref().map_or(tour.stop.0, |leg| leg.to)
+        tour.next.as_ref().map_or(tour.stop, |leg| leg.to)
     }
 
     pub(super) fn issue(&mut self, now: Time, agent: u32, to: Place) -> Issue {
+        self.cancel_move(agent);
         self.tickets += 1;
-        let tour = Tour { stop: (to, self.tickets), next: None, heard: now };
+        let tour = Tour { stop: to, ticket: self.tickets, next: None, heard: now };
         match self.agents.get_mut(agent as usize) {
             Some(lost) => *lost = tour,
             None => self.agents.push(tour),
@@ -277,16 +290,13 @@ impl Dispatcher {
 mod tests {
     use super::*;
     use crate::base::map::tests::grid;
+    use crate::second;
 
     const PATIENCE: Span = Span::secs(100);
 
-    fn second(count: u64) -> Time {
-        Time::after(Span::secs(count))
-    }
-
     /// One agent, at patrol 1. Patrol 2 is in its cluster; 7 and 8 are in another.
     fn dispatcher() -> (Dispatcher, Map, u32) {
-        let mut dispatcher = Dispatcher::default();
+        let mut dispatcher = Dispatcher::new(true);
         let issues = dispatcher.reorganise(
             second(0),
             &[(1, Some(4)), (2, Some(4)), (7, Some(6)), (8, Some(6))],
@@ -311,6 +321,7 @@ mod tests {
             ticket = next;
         }
         assert_eq!(visits, [7, 2, 8, 1]);
+        assert_eq!((dispatcher.travellers.len(), dispatcher.ends_of(ticket)), (1, Some((8, 1))));
     }
 
     #[test]
@@ -327,6 +338,7 @@ mod tests {
             (Some((1, 8)), vec![], &[7][..])
         );
         let (_, abandoned) = destination(order);
+        assert_eq!(dispatcher.ends_of(abandoned), None);
         assert_eq!(dispatcher.direct(second(4), &map, 0, abandoned, false), Order::Retire);
     }
 

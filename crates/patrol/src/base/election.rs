@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use motewatch_base::Address;
 use motewatch_mote::ids::Role;
 use motewatch_mote::rounds::Vitals;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clusters::choose_patrols_by_tier;
 use super::map::{Map, Place};
@@ -27,7 +27,18 @@ pub(super) struct Electorate {
     /// By place: the rounds running that it has patrolled.
     served: Vec<u32>,
     /// The patrols that sit this round out.
-    relieved: Vec<Place>,
+    relieved: FxHashSet<Place>,
+}
+
+/// Patrols are drawn from these in turn.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Tier {
+    Serving,
+    Fit,
+    /// More than a hop from its head.
+    Outlying,
+    /// Low on energy, or just relieved.
+    Resting,
 }
 
 impl Electorate {
@@ -56,7 +67,7 @@ impl Electorate {
             (Reverse(self.served[place]), self.vitals(map[place].address).millijoules)
         });
         patrols.truncate(patrols.len().div_ceil(TURNOVER));
-        self.relieved = patrols;
+        self.relieved = patrols.into_iter().collect();
         for place in map.places() {
             let last = self.reports.get(&map[place].address).map(|(_, round)| round);
             map[place].is_silent |= last.is_some_and(|it| it + MISSED_REPORTS <= self.round);
@@ -80,10 +91,10 @@ impl Electorate {
         let tier = |level, place: Place| {
             let is_by_its_head = map.neighbours(place, 0).any(|it| heads[place] == Some(it));
             match self.served.get(place) {
-                _ if level < least || self.relieved.contains(&place) => 3,
-                _ if !is_by_its_head => 2,
-                Some(1..) => 0,
-                _ => 1,
+                _ if level < least || self.relieved.contains(&place) => Tier::Resting,
+                _ if !is_by_its_head => Tier::Outlying,
+                Some(1..) => Tier::Serving,
+                _ => Tier::Fit,
             }
         };
         choose_patrols_by_tier(map, sensors.iter().map(|&(level, it)| (tier(level, it), it)), count)

@@ -13,6 +13,10 @@ pub(super) type Place = usize;
 
 /// The margin from which a link loses next to nothing.
 pub(super) const GOOD_MARGIN: i8 = 2;
+/// What a hop adds to a route's cost: over a good link, a fair one, and one below the sensitivity.
+pub(super) const GOOD_HOP: u32 = 2;
+const FAIR_HOP: u32 = 3;
+const FAINT_HOP: u32 = 8;
 
 #[derive(Debug, Default)]
 pub(super) struct Map {
@@ -40,6 +44,11 @@ pub(super) struct Site {
 impl Site {
     pub(super) const fn is_usable(&self) -> bool {
         self.is_registered && !self.is_isolated && !self.is_silent
+    }
+
+    /// Whether it may be in a cluster, and hold an office there.
+    pub(super) const fn can_serve(&self) -> bool {
+        self.is_usable() && !self.is_sink
     }
 }
 
@@ -96,15 +105,20 @@ impl Map {
     pub(super) fn routes_from(&self, start: Place) -> Search<'_> {
         self.search(start, |site, margin| match margin {
             _ if !site.is_usable() => None,
-            GOOD_MARGIN.. => Some(2),
-            0.. => Some(3),
-            _ => Some(8),
+            GOOD_MARGIN.. => Some(GOOD_HOP),
+            0.. => Some(FAIR_HOP),
+            _ => Some(FAINT_HOP),
         })
     }
 
     /// The motes in order of their hops from `start`.
     pub(super) fn hops_from(&self, start: Place) -> Search<'_> {
         self.search(start, |_, _| Some(1))
+    }
+
+    /// The motes within `hops` of `start`, the nearest first, with their hops from it.
+    pub(super) fn around(&self, start: Place, hops: u32) -> impl Iterator<Item = (Place, u32)> {
+        self.hops_from(start).take_while(move |&(_, distance)| distance <= hops)
     }
 
     /// Each place's hops to the nearest sink: the table of the patrol paper's Algorithm 1.

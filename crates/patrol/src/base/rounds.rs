@@ -1,7 +1,7 @@
 //! The base's part in the rounds of the patrol paper's systems.
 
 use motewatch_base::{Address, Time};
-use motewatch_mote::ids::{Message, Order, Role};
+use motewatch_mote::ids::{Order, Role};
 use motewatch_mote::rounds::Dispatch;
 use motewatch_mote::{GuardContext, IdsEvent};
 
@@ -9,10 +9,11 @@ use super::curriculum::Curriculum;
 use super::dispatch::Issue;
 use super::election::Electorate;
 use super::map::Place;
+use super::organisation::Pending;
 use super::{Base, survey};
 use crate::agent::Agent;
 use crate::mail::{Mail, To};
-use crate::post::Office;
+use crate::office::Office;
 use crate::rounds::{Briefing, briefing_time, round_ends};
 use crate::settings::Monitors;
 use crate::system::System;
@@ -43,9 +44,9 @@ impl Base {
         let Some(library) = system.detector.library() else { return };
         match (dispatch, self.map.place_of(sender)) {
             (Dispatch::Status(vitals), _) => self.rounds.electorate.hear(sender, vitals),
-            (Dispatch::Table(addresses), _) => {
+            (Dispatch::Table(addresses), Some(reporter)) => {
                 for address in addresses {
-                    self.handle_message(cx, system, office, sender, Message::Report(address));
+                    self.take_report(cx, system, office, reporter, address);
                 }
             }
             (Dispatch::Sample(sample), Some(patrol)) => {
@@ -67,10 +68,10 @@ impl Base {
         if self.rounds.ends.take_if(|ends| *ends <= cx.now).is_some() {
             self.rounds.electorate.end_round(&mut self.map, &self.roles);
             // Where every mote holds the detector, no agent brings what has been refined.
-            if system.settings.monitors == crate::settings::Monitors::Patrols {
+            if system.settings.monitors == Monitors::Patrols {
                 cx.note(self.rounds.curriculum.end_round(library));
             }
-            self.pending = Some((cx.now, cx.now));
+            self.pending = Some(Pending::at(cx.now));
         }
     }
 
@@ -137,10 +138,11 @@ impl Base {
         let Some(library) = system.detector.library().filter(|_| order != Order::Retire) else {
             return order;
         };
-        if self.rounds.curriculum.suits(library, agent, self.dispatcher.destination(agent)) {
+        let destination = self.dispatcher.destination(agent);
+        if self.rounds.curriculum.suits(library, agent, destination) {
             return order;
         }
-        let issue = self.dispatcher.issue(now, agent, self.dispatcher.destination(agent));
+        let issue = self.dispatcher.issue(now, agent, destination);
         self.send_agent(now, system, mail, &issue);
         Order::Retire
     }

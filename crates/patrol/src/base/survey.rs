@@ -30,7 +30,7 @@ pub(super) fn slices(
     is_monitor: &dyn Fn(Place) -> bool,
 ) -> Vec<(Vec<Place>, Slice)> {
     let mut clusters = BTreeMap::new();
-    for place in map.places().filter(|&it| map[it].is_usable() && !map[it].is_sink) {
+    for place in map.places().filter(|&it| map[it].can_serve()) {
         if let Some(head) = heads[place] {
             let members = clusters.entry(head).or_insert_with(|| vec![head]);
             members.extend((place != head).then_some(place));
@@ -60,8 +60,7 @@ pub(super) fn slices(
         }
         let concepts = places.iter().map(concept).collect();
         let mut slice = Slice { concepts, members: members.len(), ..Slice::default() };
-        let nearby =
-            |&it: &Place| map.hops_from(it).take_while(|it| it.1 <= RELATED_HOPS).collect();
+        let nearby = |&it: &Place| map.around(it, RELATED_HOPS).collect();
         let hops = places.iter().map(nearby).collect();
         ontology::relate(&mut slice, &Patch { map, places: &places, hops });
         (members, slice)

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::DENIALS;
 use crate::census::is_distant;
 use crate::detector::{Blame, Finding};
 use crate::features::Features;
@@ -17,8 +18,7 @@ pub(super) struct Limits {
 }
 
 pub(super) const LIMITS: Limits = Limits {
-    // A mote that has a route registers within a few tries.
-    unregistered: 3.0,
+    unregistered: DENIALS as f32,
     // Honest relays lose a reading or two while their routes are repaired.
     dropped: 4.0,
     // Collisions do not hide this many frames running from a monitor that hears the relay well.

@@ -14,6 +14,7 @@ use crate::features::Features;
 
 /// The screen's score from which the experts are asked.
 pub(super) const REFERRAL: f32 = 0.25;
+const EXPERT_CERTAINTY: f32 = 0.7;
 const STRIKES: u8 = 3;
 /// So that the state fits what an agent leaves free for it.
 const MOST_SUSPECTS: usize = 20;
@@ -44,7 +45,11 @@ impl Knowledge {
     }
 
     pub(super) fn with_experts(screen: Machine, experts: Vec<Machine>) -> Self {
-        Self { screen: Machine { charges: Vec::new(), ..screen }, experts, certainty: 0.7 }
+        Self {
+            screen: Machine { charges: Vec::new(), ..screen },
+            experts,
+            certainty: EXPERT_CERTAINTY,
+        }
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {

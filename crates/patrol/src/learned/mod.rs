@@ -24,6 +24,12 @@ const SVM_BYTES: usize = 1200;
 /// What [`Knowledge`] adds to a model's own bytes, with the charges of a dozen classes.
 const WRAPPING_BYTES: usize = 24;
 
+/// The scores from which models bring a charge.
+const GBF_CERTAINTY: f32 = 0.5;
+const PCA_CERTAINTY: f32 = 0.8;
+const OWN_SVM_CERTAINTY: f32 = 0.8;
+const NEUTROSOPHIC_CERTAINTY: f32 = 0.9;
+
 macro_rules! built_in {
     ($name:literal) => {
         include_str!(concat!("../../knowledge/", $name, ".model"))
@@ -56,21 +62,24 @@ pub(crate) fn owids(model: Option<&str>) -> Built {
 }
 
 pub(crate) fn gbf(model: Option<&str>) -> Built {
-    tunnel_detector(load(model.unwrap_or(built_in!("gbf")), Learner::Rules)?, 0.5)
+    tunnel_detector(load(model.unwrap_or(built_in!("gbf")), Learner::Rules)?, GBF_CERTAINTY)
 }
 
 pub(crate) fn pca(model: Option<&str>) -> Built {
-    tunnel_detector(load(model.unwrap_or(built_in!("pca")), Learner::Pca)?, 0.8)
+    tunnel_detector(load(model.unwrap_or(built_in!("pca")), Learner::Pca)?, PCA_CERTAINTY)
 }
 
 pub(crate) fn neutrosophic(model: Option<&str>) -> Built {
     let rules = load(model.unwrap_or(built_in!("neutrosophic")), Learner::Rules)?;
-    Ok(Arc::new(Learned { knowledge: Knowledge::alone(rules, 0.9), library: None }))
+    Ok(Arc::new(Learned {
+        knowledge: Knowledge::alone(rules, NEUTROSOPHIC_CERTAINTY),
+        library: None,
+    }))
 }
 
 fn patrol_system(model: Option<&str>, has_ontology: bool) -> Built {
     let knowledge = match model {
-        Some(text) => Knowledge::alone(load(text, Learner::Svm)?, 0.8),
+        Some(text) => Knowledge::alone(load(text, Learner::Svm)?, OWN_SVM_CERTAINTY),
         None => {
             let experts = EXPERTS.iter().map(|text| load(text, Learner::Svm));
             let screen = load(built_in!("screen"), Learner::Svm)?;

@@ -1,16 +1,18 @@
 //! Greeting the neighbours, and registering with the base.
 
-use motewatch_base::{Span, Time};
+use motewatch_base::{Address, Span, Time};
 use motewatch_mote::ids::{Message, Role};
 use motewatch_mote::{GuardContext, Way};
 
-use super::{BEACON_PERIOD, Member, Stage};
+use super::{Member, Stage};
 use crate::agent::Agent;
 use crate::mail::{To, address_bytes, room};
-use crate::post::{Office, Post};
+use crate::office::Office;
+use crate::post::Post;
 use crate::settings::Monitors;
 
 const BEACONS: u64 = 3;
+const BEACON_PERIOD: Span = Span::secs(10);
 /// Registrations are spread over this long, or they would swamp the motes around a sink.
 const REGISTRATION_PERIOD: Span = Span::secs(60);
 /// A mote that starts after the rest has the channel to itself, and must register before it is taken
@@ -76,5 +78,29 @@ impl Member {
         };
         self.stage = Stage::Greeting { until };
         until
+    }
+
+    /// A mote that has long been there answers, so that the new one learns of it.
+    pub(super) fn hear_beacon(&mut self, now: Time, sender: Address) {
+        let Office { census, mail, .. } = &mut self.office;
+        census.greet(sender, true);
+        if self.stage == Stage::Enrolled && now >= self.welcome_at {
+            self.welcome_at = now + BEACON_PERIOD * mail.pace;
+            mail.post_within(now, BEACON_PERIOD / 2, To::NEIGHBOURS, Message::Welcome);
+        }
+    }
+
+    /// The base has `started` again and knows nobody, so the mote passes that on and enrols anew.
+    pub(super) fn hear_roll_call(&mut self, cx: &mut GuardContext, started: Time) {
+        if started <= self.base_started {
+            return;
+        }
+        self.base_started = started;
+        let call = Message::RollCall(started);
+        self.office.mail.post_within(cx.now, BEACON_PERIOD / 5, To::NEIGHBOURS, call);
+        if self.stage == Stage::Enrolled {
+            (self.stage, self.haste) = (Stage::Greeting { until: cx.now + BEACON_PERIOD }, 1);
+            self.take_role(cx, Role::Sensor);
+        }
     }
 }

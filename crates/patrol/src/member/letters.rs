@@ -1,12 +1,13 @@
 //! Who deals with each letter that comes, and which way each goes that is sent.
 
 use motewatch_base::{Address, Content};
-use motewatch_mote::ids::{Letter, Message, Role};
+use motewatch_mote::ids::{Letter, Message};
 use motewatch_mote::{GuardContext, Request, Way};
 
-use super::{BEACON_PERIOD, Member, Stage};
+use super::Member;
 use crate::mail::{To, is_urgent};
-use crate::post::{Office, Post};
+use crate::office::Office;
+use crate::post::Post;
 use crate::witness::Witness;
 
 impl Member {
@@ -22,15 +23,7 @@ impl Member {
         }
         let is_from_base = sender == self.system.base
             || (self.base.is_none() && self.system.sinks.contains(&sender));
-        let back = match back {
-            Way::Along(hops) if is_from_base && self.witness.is_some() => {
-                self.way_home = (!self.system.is_mobile).then_some(Way::Along(hops));
-                self.way_home.clone().map_or(To::BASE, To::Way)
-            }
-            _ if is_from_base => To::BASE,
-            Way::Down(mote) => To::Mote(mote),
-            way => To::Way(way),
-        };
+        let back = self.reply_to(back, is_from_base);
         let Office { address, census, isolation, mail, .. } = &mut self.office;
         if let Some(serial) = letter.receipt {
             mail.post(cx.now, back.clone(), Message::Receipt(serial));
@@ -38,40 +31,11 @@ impl Member {
         match letter.message {
             Message::Receipt(serial) => mail.confirm(serial),
             Message::WayHome => {}
-            Message::Beacon => {
-                census.greet(sender, true);
-                if self.stage == Stage::Enrolled && cx.now >= self.welcome_at {
-                    self.welcome_at = cx.now + BEACON_PERIOD * mail.pace;
-                    mail.post_within(cx.now, BEACON_PERIOD / 2, To::NEIGHBOURS, Message::Welcome);
-                }
-            }
+            Message::Beacon => self.hear_beacon(cx.now, sender),
             Message::Welcome => census.greet(sender, false),
-            Message::RollCall(started) => {
-                if started > self.base_started {
-                    self.base_started = started;
-                    mail.post_within(
-                        cx.now,
-                        BEACON_PERIOD / 5,
-                        To::NEIGHBOURS,
-                        Message::RollCall(started),
-                    );
-                    if self.stage == Stage::Enrolled {
-                        (self.stage, self.haste) =
-                            (Stage::Greeting { until: cx.now + BEACON_PERIOD }, 1);
-                        self.take_role(cx, Role::Sensor);
-                    }
-                }
-            }
+            Message::RollCall(started) => self.hear_roll_call(cx, started),
             Message::Appoint(role) => self.take_role(cx, role),
-            Message::Answer(standings) => {
-                self.idle_queries = 0;
-                standings
-                    .into_iter()
-                    .for_each(|(address, standing)| census.learn(address, standing));
-                if isolation.wary && self.witness.is_none() {
-                    isolation.review_links(cx, mail, census);
-                }
-            }
+            Message::Answer(standings) => self.take_answer(cx, standings),
             Message::Notice { news, hops_left } => {
                 isolation.handle_notice(cx, mail, census, news, hops_left);
                 // Its neighbours now refuse its frames, which it must not hold against them.
@@ -113,9 +77,7 @@ impl Member {
             | Message::Orders { .. })
                 if self.base.is_none() =>
             {
-                let post = self
-                    .post
-                    .get_or_insert_with(|| Box::new(Post::new(&self.system, &mut self.office)));
+                let post = Post::open(&mut self.post, &self.system, &mut self.office);
                 if post.host.handle_message(cx, &mut self.office.mail, back, message) {
                     post.welcome(cx, &self.system, &mut self.office);
                 }
@@ -125,6 +87,19 @@ impl Member {
                     base.handle_message(cx, &self.system, &mut self.office, sender, message);
                 }
             }
+        }
+    }
+
+    /// Where to answer a letter that can be answered by way of `back`.
+    fn reply_to(&mut self, back: Way, is_from_base: bool) -> To {
+        match back {
+            Way::Along(hops) if is_from_base && self.witness.is_some() => {
+                self.way_home = (!self.system.is_mobile).then_some(Way::Along(hops));
+                self.way_home.clone().map_or(To::BASE, To::Way)
+            }
+            _ if is_from_base => To::BASE,
+            Way::Down(mote) => To::Mote(mote),
+            way => To::Way(way),
         }
     }
 

@@ -12,17 +12,15 @@ use motewatch_mote::rounds::Vitals;
 use motewatch_mote::{Guard, GuardContext, IdsEvent, Way};
 
 use crate::base::Base;
-use crate::census::Census;
 use crate::inquiry::Inquiries;
-use crate::isolation::Isolation;
-use crate::mail::Mail;
-use crate::post::{Office, Post};
+use crate::monitor::Monitor;
+use crate::office::Office;
+use crate::post::Post;
 use crate::rounds::Orderly;
 use crate::settings::{Monitors, Part};
 use crate::system::System;
 use crate::witness::{Listener, Witness, is_in_quarantine};
 
-const BEACON_PERIOD: Span = Span::secs(10);
 const BULLETIN_PERIOD: Span = Span::minutes(10);
 
 pub(crate) struct Member {
@@ -61,17 +59,8 @@ enum Stage {
 
 impl Member {
     pub(crate) fn new(system: Arc<System>, address: Address, random: Stream) -> Self {
-        let (isolation, mail) = (Isolation::new(address, &system), Mail::new(system.pace, random));
         Self {
-            office: Office {
-                address,
-                census: Census::default(),
-                isolation,
-                terms: Default::default(),
-                mail,
-                tips: Vec::new(),
-                slice: None,
-            },
+            office: Office::new(&system, address, random),
             stage: Stage::Starting,
             haste: 1,
             role: Role::Sensor,
@@ -85,7 +74,7 @@ impl Member {
             way_home: None,
             orderly: system.detector.library().map(|_| Box::default()),
             post: None,
-            base: (address == system.base).then(Box::default),
+            base: (address == system.base).then(|| Box::new(Base::new(&system))),
             system,
         }
     }
@@ -95,11 +84,13 @@ impl Member {
         cx.note(IdsEvent::Appointed(role));
         let on_duty = role == Role::Patrol || self.system.settings.monitors == Monitors::All;
         if on_duty || self.post.is_some() {
-            let post = self
-                .post
-                .get_or_insert_with(|| Box::new(Post::new(&self.system, &mut self.office)));
+            let post = Post::open(&mut self.post, &self.system, &mut self.office);
             post.set_duty(cx, &self.system, &self.office, on_duty);
         }
+    }
+
+    fn monitor(&mut self) -> Option<&mut Monitor> {
+        self.post.as_mut()?.monitor.as_mut()
     }
 
     /// Runs the witness, with the audits that tips and cases call for.
@@ -172,9 +163,7 @@ impl Guard for Member {
     fn hear_ack(&mut self, at: Time, sequence: u8, rssi: Rssi) {
         // A relay whose short ACK is barely heard would have its longer frames missed.
         let is_clear = rssi.margin_over(self.system.sensitivity) >= 1;
-        if let Some(monitor) =
-            self.post.as_mut().and_then(|post| post.monitor.as_mut()).filter(|_| is_clear)
-        {
+        if let Some(monitor) = self.monitor().filter(|_| is_clear) {
             monitor.hear_ack(at, sequence);
         }
     }
@@ -182,7 +171,7 @@ impl Guard for Member {
     fn hear_own(&mut self, at: Time, frame: &Frame, result: Result<(), SendError>) -> bool {
         if result.is_ok() && !frame.is_broadcast() {
             self.office.census.confirm(frame.destination);
-            if let Some(monitor) = self.post.as_mut().and_then(|post| post.monitor.as_mut()) {
+            if let Some(monitor) = self.monitor() {
                 monitor.hear_own(at, frame);
             }
         }

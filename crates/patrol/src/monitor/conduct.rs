@@ -3,8 +3,8 @@
 use motewatch_base::{AodvMessage, Content, Frame, Rank, Route, RplMessage, Span};
 
 use super::routes::Routes;
-use super::subject::claimed_rank;
 use crate::features::Features;
+use crate::readings::missed_since;
 
 const LONGEST_SILENCE: u64 = 16;
 const GREATEST_AGE: u8 = 32;
@@ -75,13 +75,13 @@ impl Conduct {
             counts.echoes += u32::from(frame.is_broadcast());
             return;
         }
-        counts.missed += previous.map_or(0, |it| u32::from(frame.sequence.wrapping_sub(it) - 1));
+        counts.missed += previous.map_or(0, |it| missed_since(it, frame).into());
         counts.broadcasts += u32::from(frame.is_broadcast());
         counts.errors += u32::from(
-            claimed_rank(frame) == Some(Rank::INFINITE)
+            frame.packet.claimed_rank() == Some(Rank::INFINITE)
                 || matches!(frame.packet.route, Route::Up { rank_error: true, .. }),
         );
-        let is_routed = matches!(frame.packet.route, Route::Bare | Route::Up { .. } | Route::To(_));
+        let is_routed = frame.packet.route.is_hop_by_hop();
         if is_routed && frame.packet.origin != frame.source && !frame.packet.is_reading() {
             self.other_packets_passed = self.other_packets_passed.saturating_add(1);
             self.other_packets_age = Some(0);

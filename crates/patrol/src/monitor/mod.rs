@@ -15,16 +15,18 @@ use motewatch_base::{Address, Frame, Rank, Route, Span, Time};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::subject::Subject;
-pub(crate) use self::subject::{claimed_rank, forwardable, reading_key};
-pub(crate) use self::watchdog::{PATIENCE, ReadingKey, Watchdog};
+pub(crate) use self::watchdog::{PATIENCE, Watchdog};
 use crate::census::Census;
 use crate::detector::HeardFrame;
 use crate::features::Features;
+use crate::readings::{ReadingKey, forwardable};
 
 /// From the end of a frame to the end of its ACK: the turnaround and 11 bytes.
 pub(crate) const ACK_DELAY: Span = Span::micros(192 + 352);
 /// Within this, a relay's rank is taken to be the one that it had when it was handed a packet.
 const RANK_FRESHNESS: Span = Span::millis(200);
+/// Beyond this many, a monitor drops the subjects that its census has forgotten.
+const MOST_SUBJECTS: usize = 1024;
 
 #[derive(Debug)]
 pub(crate) struct Monitor {
@@ -108,7 +110,7 @@ impl Monitor {
         if let Some(offer) = offer.as_ref().filter(|_| is_new) {
             self.count(offer);
         }
-        if let Some(rank) = claimed_rank(frame) {
+        if let Some(rank) = frame.packet.claimed_rank() {
             self.check_claims(at, frame, rank);
         }
         self.offered = offer.filter(|_| trusted);
@@ -154,6 +156,10 @@ impl Monitor {
             let mut window = Window { index: self.current, subjects, rows, frames };
             self.compare_subjects(&mut window, census);
             self.closed.push_back(window);
+        }
+        // Where motes move, a monitor would otherwise come to keep every address in the field.
+        if self.subjects.len() > MOST_SUBJECTS {
+            self.subjects.retain(|&address, _| census.get(address).is_some());
         }
         self.current = now.periods(self.length);
     }

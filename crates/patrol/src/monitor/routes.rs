@@ -2,7 +2,6 @@
 
 use motewatch_base::{Address, AodvMessage, Content, Frame, Rank, Route};
 
-use super::subject::claimed_rank;
 use crate::features::Features;
 
 const MOST_DESTINATIONS: usize = 8;
@@ -78,7 +77,7 @@ impl Routes {
                 has_place.then_some((request.originator, request.hop_count.into()))
             }
             _ => {
-                let rank = claimed_rank(frame).filter(|&it| it != Rank::INFINITE)?;
+                let rank = frame.packet.claimed_rank().filter(|&it| it != Rank::INFINITE)?;
                 let above_sink = rank.0.saturating_sub(Rank::ROOT.0);
                 Some((Address::ROOT, f32::from(above_sink) / f32::from(Rank::HOP)))
             }

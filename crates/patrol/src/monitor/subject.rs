@@ -1,15 +1,14 @@
 //! The standing evidence that a monitor keeps on one address.
 
-use motewatch_base::{
-    Address, AodvMessage, Content, Frame, Packet, Rank, Route, RplMessage, Span, Time,
-};
+use motewatch_base::{AodvMessage, Content, Frame, Rank, Span, Time};
 use motewatch_mote::ids::Standing;
 
 use super::conduct::Conduct;
-use super::watchdog::{ReadingKey, Watchdog};
+use super::watchdog::Watchdog;
 use crate::census::Acquaintance;
 use crate::features::Features;
 use crate::hello_rate::HelloRate;
+use crate::readings::{forwarded, missed_since};
 
 #[derive(Debug, Default)]
 pub(super) struct Subject {
@@ -34,7 +33,7 @@ impl Subject {
         if previous == Some(frame.sequence) {
             return false;
         }
-        self.rank = claimed_rank(frame).or(self.rank);
+        self.rank = frame.packet.claimed_rank().or(self.rank);
         let has_lost_route = match &frame.packet.content {
             Content::Aodv(AodvMessage::Request(request)) => request.originator == frame.source,
             content => matches!(content, Content::Aodv(AodvMessage::Error(_))),
@@ -42,14 +41,8 @@ impl Subject {
         if has_lost_route || self.rank == Some(Rank::INFINITE) {
             self.watchdog.excuse();
         }
-        let missed = previous.map_or(u8::MAX, |previous| frame.sequence.wrapping_sub(previous) - 1);
-        let held = self.watchdog.sent(
-            at,
-            missed,
-            reading_key(frame).filter(|_| frame.packet.origin != frame.source),
-            patience,
-        );
-        if let Some(held) = held {
+        let missed = previous.map_or(u8::MAX, |it| missed_since(it, frame));
+        if let Some(held) = self.watchdog.sent(at, missed, forwarded(frame), patience) {
             self.conduct.passed_on(held);
         }
         if let Some(rate) = self.hellos.hear(at, frame) {
@@ -92,32 +85,5 @@ impl Subject {
         };
         (self.offended_in_window, self.has_row) = (false, false);
         features
-    }
-}
-
-pub(crate) const fn claimed_rank(frame: &Frame) -> Option<Rank> {
-    match (&frame.packet.content, &frame.packet.route) {
-        (Content::Rpl(RplMessage::Dio { rank, .. }), _)
-        | (_, Route::Up { sender_rank: rank, .. }) => Some(*rank),
-        _ => None,
-    }
-}
-
-pub(crate) const fn reading_key(frame: &Frame) -> Option<ReadingKey> {
-    key_of(&frame.packet)
-}
-
-/// The reading, if `relay` must pass it on. A packet goes no farther than its destination, nor than
-/// its second rank error, nor than a mote that merges readings.
-pub(crate) fn forwardable(relay: Address, packet: &Packet) -> Option<ReadingKey> {
-    let may_end = matches!(packet.route, Route::Up { rank_error: true, .. } | Route::Neighbour)
-        || packet.route == Route::To(relay);
-    key_of(packet).filter(|_| !may_end)
-}
-
-const fn key_of(packet: &Packet) -> Option<ReadingKey> {
-    match packet.content {
-        Content::Reading { number, .. } => Some((packet.origin, number)),
-        _ => None,
     }
 }

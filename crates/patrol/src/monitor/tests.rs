@@ -84,3 +84,18 @@ fn aodv_replies_give_hops_and_newcomers_give_churn() {
     assert_eq!((stranger.neighbours, stranger.neighbour_churn, stranger.twins), (5, 2, 1));
     assert_eq!(windows[3][3].neighbour_churn, 0);
 }
+
+#[test]
+fn a_monitor_among_passers_by_keeps_a_bounded_number_of_subjects() {
+    let (mut monitor, mut census) =
+        (Monitor::new(Time::ZERO, WINDOW, 1, Arc::default()), Census::default());
+    for source in (0..3 * MOST_SUBJECTS as u32).map(Address) {
+        let packet = Packet::new(source, Route::AllNeighbours, Content::Rpl(RplMessage::Dis));
+        let frame = Frame { source, destination: Address::BROADCAST, sequence: 0, packet };
+        census.hear(source, 5);
+        monitor.hear(Time::after(WINDOW * monitor.current), &frame, 5, true);
+        monitor.advance(monitor.window_ends(), &census);
+        assert_eq!(monitor.closed.pop_front().unwrap().subjects, [source]);
+        assert!(monitor.subjects.len() <= MOST_SUBJECTS);
+    }
+}

@@ -6,16 +6,15 @@
 
 use std::collections::VecDeque;
 
-use motewatch_base::{Address, Span, Time};
+use motewatch_base::{Span, Time};
+
+use crate::readings::ReadingKey;
 
 /// Longer than an honest relay holds a reading, resends included, among radios that never sleep.
 pub(crate) const PATIENCE: Span = Span::secs(4);
 /// After a silence this much longer the sequence number may have gone all the way round.
 const LONGEST_SILENCE: Span = Span::secs(56);
 const MEMORY: usize = 16;
-
-/// A reading's origin and number.
-pub(crate) type ReadingKey = (Address, u16);
 
 #[derive(Debug, Default)]
 pub(crate) struct Watchdog {
@@ -128,13 +127,12 @@ impl Watchdog {
 
 #[cfg(test)]
 mod tests {
+    use motewatch_base::Address;
+
     use super::*;
+    use crate::second;
 
     const READING: ReadingKey = (Address(7), 1);
-
-    fn second(count: u64) -> Time {
-        Time::after(Span::secs(count))
-    }
 
     fn after(missed: u8, forwarded: Option<ReadingKey>) -> (u8, u8) {
         let mut watchdog = Watchdog::default();

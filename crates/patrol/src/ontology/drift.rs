@@ -4,13 +4,12 @@ use motewatch_base::Address;
 use motewatch_mote::rounds::Slice;
 
 use super::{likeness, nearness};
+use crate::base::DENIALS;
 use crate::census::{Acquaintance, Census, is_distant};
 use crate::detector::{Blame, Finding};
 use crate::features::Features;
 use crate::monitor::Window;
 
-/// A mote that has a route registers within this many queries about it.
-const DENIALS: u8 = 3;
 /// Below this, in dB above the sensitivity, a neighbour may have gone unheard during the set-up.
 const CLEAR_MARGIN: f32 = 1.0;
 /// Shadowing seldom carries a clear signal across this many hops of the map.

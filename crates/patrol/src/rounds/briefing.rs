@@ -34,7 +34,7 @@ impl Briefing {
         let Ok(count) = u8::try_from(bytes.len().div_ceil(size)) else { return };
         let mut at = from;
         for (piece, index) in bytes.chunks(size).zip(0..count) {
-            at += mail.random.around(PIECE_GAP * (mail.pace * mail.pace));
+            at += mail.random.around(PIECE_GAP * mail.pace.pow(2));
             let piece = Dispatch::Briefing { edition, index, count, bytes: piece.to_vec() };
             mail.insist(at, to.clone(), Message::Round(piece), TRIES);
         }

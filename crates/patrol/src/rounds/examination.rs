@@ -9,14 +9,17 @@ use crate::detector::{Blame, Finding, Observation, consult};
 use crate::learned::Library;
 use crate::mail::{Mail, To};
 use crate::monitor::Window;
+use crate::office::Office;
 use crate::ontology::Examiner;
-use crate::post::Office;
 use crate::system::System;
 
 /// Two look-ups and a division.
 const ONTOLOGY_CYCLES: u64 = 600;
 const SAMPLE_GAP: Span = Span::secs(30);
 const SAMPLES_AT_ONCE: usize = 2;
+const SAMPLE_SPREAD: Span = Span::secs(2);
+/// Scores worth looking into. A full one is the isolation table's.
+const ALARMING: std::ops::Range<f32> = 0.5..1.0;
 
 /// Keeps the most alarming rows that have led to no verdict, for the base to look into.
 #[derive(Debug, Default)]
@@ -92,8 +95,7 @@ fn review(
 impl Sampler {
     pub(crate) fn consider(&mut self, library: &Library, window: &Window, findings: &[Finding]) {
         for ((&subject, row), finding) in window.subjects.iter().zip(&window.rows).zip(findings) {
-            // A full score is the isolation table's.
-            if (0.5..1.0).contains(&finding.score) {
+            if ALARMING.contains(&finding.score) {
                 let earlier = self.rows.iter().position(|it| it.1 == subject);
                 let sum = earlier.map_or(0.0, |at| self.rows.remove(at).0) + finding.score;
                 self.rows.push((sum, subject, library.sample(row)));
@@ -103,11 +105,11 @@ impl Sampler {
 
     pub(crate) fn send(&mut self, now: Time, mail: &mut Mail) {
         if now >= self.next_at && !self.rows.is_empty() {
-            self.next_at = now + SAMPLE_GAP * (mail.pace * mail.pace);
+            self.next_at = now + SAMPLE_GAP * mail.pace.pow(2);
             self.rows.sort_by(|a, b| b.0.total_cmp(&a.0));
             for (_, _, sample) in self.rows.drain(..).take(SAMPLES_AT_ONCE) {
                 let sample = Message::Round(Dispatch::Sample(sample));
-                mail.post_within(now, Span::secs(2), To::BASE, sample);
+                mail.post_within(now, SAMPLE_SPREAD, To::BASE, sample);
             }
         }
     }

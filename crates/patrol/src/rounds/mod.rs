@@ -12,8 +12,8 @@ use motewatch_mote::{GuardContext, Request, Way};
 pub(crate) use self::briefing::Briefing;
 pub(crate) use self::examination::{Sampler, examine, without_agent};
 use crate::agent::Assembly;
-use crate::mail::{Mail, To, address_bytes, room};
-use crate::post::Office;
+use crate::mail::{Mail, To, addresses_per_letter};
+use crate::office::Office;
 use crate::system::System;
 
 /// The first round starts with the first organisation, about this long into the run.
@@ -22,8 +22,11 @@ const SET_UP: Span = Span::minutes(2);
 const REPORTING: Span = Span::secs(60);
 const GAUGE_TIME: Span = Span::millis(10);
 const TABLE_TRIES: u8 = 3;
-/// Of the calls by which a patrol gathers its sensors, and the time over which they go.
-const CALLS: (u8, Span) = (3, Span::secs(10));
+const TABLE_SPREAD: Span = Span::secs(2);
+const STATUS_TRIES: u8 = 2;
+/// A patrol gathers its sensors by so many calls, within so long.
+const CALLS: u8 = 3;
+const CALLING: Span = Span::secs(10);
 
 fn round_length(system: &System) -> Span {
     system.settings.round * system.pace
@@ -48,8 +51,9 @@ pub(crate) struct Orderly {
     edition: u32,
     /// The head of its cluster, by its last briefing.
     head: Option<Address>,
-    /// How many entries of its isolation table it has sent, and when it next sends them all.
-    table: (usize, Time),
+    /// How many entries of its isolation table it has sent.
+    entries_sent: usize,
+    whole_table_at: Time,
     /// When its place on the data path lapses.
     funnel_until: Option<Time>,
 }
@@ -144,10 +148,10 @@ impl Orderly {
             let is_ward = |it: &&Concept| patrol_of(it).is_some_and(|it| it.address == *address);
             let wards: Vec<_> =
                 slice.concepts.iter().filter(is_ward).map(|it| it.address).collect();
-            for some in wards.chunks(per_letter(*address, &Way::AllNeighbours)) {
-                for _ in 0..CALLS.0 {
+            for some in wards.chunks(addresses_per_letter(*address, &Way::AllNeighbours)) {
+                for _ in 0..CALLS {
                     let call = Message::Round(Dispatch::Gather(some.to_vec()));
-                    mail.post_within(cx.now, CALLS.1, To::NEIGHBOURS, call);
+                    mail.post_within(cx.now, CALLING, To::NEIGHBOURS, call);
                 }
             }
             let next = Some(head).filter(|_| !is_head && census.get(head).is_some());
@@ -171,7 +175,12 @@ impl Orderly {
                 Report::Gauging(cx.now + GAUGE_TIME, Vitals::default())
             }
             Report::Gauging(due, vitals) if due <= cx.now => {
-                mail.insist(cx.now, To::BASE, Message::Round(Dispatch::Status(vitals)), 2);
+                mail.insist(
+                    cx.now,
+                    To::BASE,
+                    Message::Round(Dispatch::Status(vitals)),
+                    STATUS_TRIES,
+                );
                 let ends = round_ends(system, cx.now + spread + spread / 5).elapsed();
                 Report::Due(Time::after(ends - spread / 10 - mail.random.within(spread)))
             }
@@ -194,13 +203,14 @@ impl Orderly {
             }
             _ => Way::ToBase,
         };
-        let (Office { address, isolation, mail, .. }, (told, due)) = (office, &mut self.table);
+        let Office { address, isolation, mail, .. } = office;
+        let Self { entries_sent: told, whole_table_at: due, .. } = self;
         if *due <= now {
             (*told, *due) = (0, now + mail.random.around(round_length(system) / 2));
         }
         if *told < isolation.addresses.len() {
-            for some in isolation.addresses[*told..].chunks(per_letter(*address, &way)) {
-                let at = now + mail.random.within(Span::secs(2) * mail.pace);
+            for some in isolation.addresses[*told..].chunks(addresses_per_letter(*address, &way)) {
+                let at = now + mail.random.within(TABLE_SPREAD * mail.pace);
                 let table = Message::Round(Dispatch::Table(some.to_vec()));
                 mail.insist(at, To::Way(way.clone()), table, TABLE_TRIES);
             }
@@ -208,8 +218,4 @@ impl Orderly {
         *told = isolation.addresses.len();
         *due
     }
-}
-
-fn per_letter(origin: Address, way: &Way) -> usize {
-    room(origin, way) / address_bytes(origin)
 }

@@ -1,15 +1,16 @@
 //! A thorough test of one neighbour: the mote listens without pause, and hands it baits.
 //!
-//! A bait passes for a reading of the mote's own. Hails show that no tunnel
-//! lies between the two, and make a relay that sends nothing else reveal its sequence number. A
-//! prompt answer also shows that no bait is still in its queue.
+//! A bait passes for a reading of the mote's own. Hails show that no tunnel lies between the two,
+//! and make a relay that sends nothing else reveal its sequence number. A prompt answer also shows
+//! that no bait is still in its queue.
 
 use motewatch_base::{Address, AodvMessage, Content, Frame, Rank, Route, Span, Time};
 use motewatch_mote::Evidence;
 use motewatch_mote::ids::Seen;
 
 use super::hail::Echo;
-use crate::monitor::{PATIENCE, ReadingKey, Watchdog, claimed_rank, reading_key};
+use crate::monitor::{PATIENCE, Watchdog};
+use crate::readings::{ReadingKey, forwarded, missed_since};
 
 /// Between baits. The sooner an audit is over, the fewer other frames the mote pays to hear.
 const STEP: Span = Span::millis(150);
@@ -131,12 +132,11 @@ impl Audit {
         if self.has_lost_route(frame) {
             self.excuse(at, pace);
         }
-        let missed = previous.map_or(u8::MAX, |it| frame.sequence.wrapping_sub(it) - 1);
-        let forwarded = reading_key(frame).filter(|_| frame.packet.origin != frame.source);
+        let missed = previous.map_or(u8::MAX, |it| missed_since(it, frame));
         let patience = if self.answers { Span::LIMIT } else { PATIENCE * pace };
         // A busy relay is always missed now and then, which must not excuse all that it drops. It sends
         // in order, so a reading's turn is over once a later one has gone, or the queue has stood empty.
-        if let Some(held) = self.watchdog.sent(at, missed, forwarded, patience) {
+        if let Some(held) = self.watchdog.sent(at, missed, forwarded(frame), patience) {
             self.watchdog.pass(Time::after(at.elapsed() - held));
         }
         let idle = IDLE * pace.pow(2);
@@ -219,7 +219,7 @@ impl Audit {
                 request.originator == frame.source && request.destination == wanted
             }
             Content::Aodv(AodvMessage::Error(lost)) => lost.iter().any(|it| it.0 == wanted),
-            _ => claimed_rank(frame) == Some(Rank::INFINITE),
+            _ => frame.packet.claimed_rank() == Some(Rank::INFINITE),
         }
     }
 }
@@ -227,7 +227,9 @@ impl Audit {
 impl Ranks {
     /// The subject's next hop shows its own rank as it forwards in turn.
     fn hear_other(&mut self, frame: &Frame, advertised: Option<Rank>) {
-        let Some(current) = claimed_rank(frame).filter(|&it| it != Rank::INFINITE) else { return };
+        let Some(current) = frame.packet.claimed_rank().filter(|&it| it != Rank::INFINITE) else {
+            return;
+        };
         let Some((_, claimed)) = self.claim.take_if(|it| it.0 == frame.source) else { return };
         let parent = advertised.map_or(current, |it| it.min(current));
         let drift = if advertised.is_some() { 0 } else { RANK_DRIFT };

@@ -7,7 +7,7 @@ use motewatch_mote::{Evidence, GuardContext, Request};
 use super::audit::{Audit, Means, Terms};
 use super::{Dealings, WELL_HEARD, Witness, first_hop};
 use crate::census::{Acquaintance, Census};
-use crate::post::Office;
+use crate::office::Office;
 use crate::settings::Part;
 use crate::system::System;
 
@@ -19,6 +19,12 @@ const RECALL: Span = Span::minutes(5);
 /// On a link this good, few frames are lost for a tunnel to acknowledge.
 const LOSSLESS_MARGIN: f32 = 2.0;
 const MOST_AUDITS: usize = 4;
+const MOST_DOUBLINGS: u8 = 4;
+/// An audit that ends within this many gaps of the last one's continues a run of them.
+const GAPS_IN_A_RUN: u64 = 8;
+/// Baits are numbered at least this far ahead of the mote's real readings, or relays might take
+/// one for a duplicate.
+const BAIT_OFFSET: u16 = 0x4000;
 
 impl Witness {
     /// Audits `subject` on this mote's own suspicion, unless it has done so lately.
@@ -107,8 +113,9 @@ impl Witness {
         seen: Seen,
     ) {
         let gap = AUDIT_GAP * (system.pace << self.fruitless_audits);
-        let is_habit = !matches!(seen, Seen::Fault(_)) && now < self.audit_at + gap * 8;
-        self.fruitless_audits = if is_habit { (self.fruitless_audits + 1).min(4) } else { 0 };
+        let is_habit = !matches!(seen, Seen::Fault(_)) && now < self.audit_at + gap * GAPS_IN_A_RUN;
+        self.fruitless_audits =
+            if is_habit { (self.fruitless_audits + 1).min(MOST_DOUBLINGS) } else { 0 };
         self.audit_at = now + AUDIT_GAP * (system.pace << self.fruitless_audits);
         match seen {
             Seen::Fault(evidence) => drop(self.testimony.note(now, known, evidence)),
@@ -119,9 +126,8 @@ impl Witness {
     }
 
     fn bait(&mut self, system: &System, relay: &Acquaintance, destination: Address) -> Request {
-        // Far from the numbers of the mote's real readings, or relays might take one for a duplicate.
-        self.baits = (self.baits + 1) % 0x4000;
-        let number = self.last_reading.wrapping_add(0x4000 + self.baits);
+        self.baits = (self.baits + 1) % BAIT_OFFSET;
+        let number = self.last_reading.wrapping_add(BAIT_OFFSET + self.baits);
         let content = Content::Reading { number, bytes: system.reading_bytes };
         Request::Hand { first: first_hop(relay), destination, content }
     }

@@ -89,10 +89,7 @@ impl RankClaims {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn second(count: u64) -> Time {
-        Time::after(Span::secs(count))
-    }
+    use crate::second;
 
     #[test]
     fn trickle_is_no_touting_but_a_steady_beat_is() {

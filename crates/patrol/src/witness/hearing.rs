@@ -7,8 +7,8 @@ use motewatch_mote::{Evidence, Request};
 use super::claims::Response;
 use super::{WELL_HEARD, Witness};
 use crate::census::Acquaintance;
-use crate::monitor::{claimed_rank, forwardable};
-use crate::post::Office;
+use crate::office::Office;
+use crate::readings::forwardable;
 use crate::settings::Part;
 use crate::system::System;
 
@@ -39,7 +39,7 @@ impl Witness {
     ) -> bool {
         (self.last_heard, self.uncharged_frames) = (at, self.uncharged_frames + 1);
         let dealings = &mut sender.dealings;
-        dealings.rank = claimed_rank(frame).or(dealings.rank);
+        dealings.rank = frame.packet.claimed_rank().or(dealings.rank);
         if let Content::Rpl(RplMessage::Dio { rank, .. }) = frame.packet.content {
             dealings.advertised = Some(rank);
         }
@@ -119,7 +119,7 @@ impl Witness {
     ) -> bool {
         let rate = sender.dealings.hellos.hear(at, frame).filter(|_| system.uses(Part::Hellos));
         let Some(share) = rate.map(|rate| rate / system.most_hellos) else { return false };
-        let rank = claimed_rank(frame).filter(|&it| it != Rank::INFINITE);
+        let rank = frame.packet.claimed_rank().filter(|&it| it != Rank::INFINITE);
         if system.sinks.contains(&sender.address) {
             return false;
         }
@@ -144,14 +144,14 @@ impl Witness {
         frame: &Frame,
         sender: &mut Acquaintance,
     ) -> bool {
-        if !matches!(frame.packet.route, Route::Bare | Route::Up { .. } | Route::To(_)) {
+        if !frame.packet.route.is_hop_by_hop() {
             return false;
         }
         let dealings = &mut sender.dealings;
         if std::mem::replace(&mut dealings.client_until, at + CLIENT_MEMORY) == Time::ZERO {
             dealings.claims.broadcast(self.advertised);
         }
-        let Some(claimed) = claimed_rank(frame).filter(|_| system.uses(Part::Ranks)) else {
+        let Some(claimed) = frame.packet.claimed_rank().filter(|_| system.uses(Part::Ranks)) else {
             return false;
         };
         match dealings.claims.hear(at, claimed, system.pace) {

@@ -24,10 +24,11 @@ pub(crate) use self::hearing::Listener;
 use self::link::Link;
 use self::spot_check::{Misgiving, SpotCheck};
 use self::testimony::Testimony;
+use crate::base::DENIALS;
 use crate::census::Acquaintance;
 use crate::hello_rate::HelloRate;
-use crate::monitor::forwardable;
-use crate::post::Office;
+use crate::office::Office;
+use crate::readings::forwardable;
 use crate::settings::Part;
 use crate::system::System;
 
@@ -35,6 +36,7 @@ use crate::system::System;
 const CYCLES_PER_FRAME: u64 = 100;
 /// A link this good would have been heard while the network was set up.
 const NEWCOMER_MARGIN: f32 = 4.0;
+/// From this margin, in dB, few of a neighbour's frames are missed.
 const WELL_HEARD: f32 = 3.0;
 /// A link this strong is no faint one that a tunnel has helped, or it would have swollen.
 const SAFE_MARGIN: f32 = 6.0;
@@ -190,7 +192,7 @@ impl Witness {
                 && !isolation.covers(it.address)
         };
         let fit: Vec<_> = census.iter().filter(is_fit).collect();
-        fit.get(mail.random.below(fit.len() as u64) as usize).map(|it| first_hop(it))
+        fit.get(mail.random.index(fit.len())).map(|it| first_hop(it))
     }
 
     pub(crate) fn handle_timers(
@@ -234,7 +236,8 @@ impl Witness {
         if known.dealings.link.note(now, echo, system.pace) && !office.isolation.covers(neighbour) {
             self.hailer.queue(neighbour);
         }
-        let is_new = (known.stranger && known.margin >= NEWCOMER_MARGIN) || known.unregistered >= 3;
+        let is_new =
+            (known.stranger && known.margin >= NEWCOMER_MARGIN) || known.unregistered >= DENIALS;
         let fault = if echo == Echo::Direct && is_new && !known.greeted {
             Some(Evidence::Newcomer { margin: known.margin as i8 })
         } else {

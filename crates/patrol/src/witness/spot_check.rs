@@ -5,7 +5,7 @@
 
 use motewatch_base::{Address, Frame, Span, Time};
 
-use crate::monitor::{ReadingKey, reading_key};
+use crate::readings::{ReadingKey, reading_key};
 
 /// An idle relay has forwarded most readings by then.
 const FIRST_LOOK: Span = Span::millis(9);
@@ -70,7 +70,9 @@ impl SpotCheck {
 
     pub(super) fn hear(&mut self, at: Time, frame: &Frame) {
         if frame.source != self.relay {
-        } else if reading_key(frame) == Some(self.reading) {
+            return;
+        }
+        if reading_key(&frame.packet) == Some(self.reading) {
             self.outcome = Some(Outcome::Forwarded);
         } else if let Some((_, previous)) = self.other.replace((at, frame.sequence))
             && frame.sequence.wrapping_sub(previous) > 1
@@ -81,7 +83,7 @@ impl SpotCheck {
     }
 
     pub(super) fn hear_own(&mut self, at: Time, frame: &Frame, is_acknowledged: bool) {
-        if frame.destination == self.relay && reading_key(frame) == Some(self.reading) {
+        if frame.destination == self.relay && reading_key(&frame.packet) == Some(self.reading) {
             if is_acknowledged {
                 self.acknowledged = Some(at);
             } else {

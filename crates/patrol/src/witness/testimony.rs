@@ -7,7 +7,7 @@ use motewatch_mote::{Evidence, GuardContext, Request};
 use super::{is_in_quarantine, link_fault};
 use crate::census::Acquaintance;
 use crate::mail::To;
-use crate::post::Office;
+use crate::office::Office;
 use crate::system::System;
 
 /// Between two testimonies on one subject.

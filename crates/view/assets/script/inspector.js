@@ -67,15 +67,12 @@ function verdictCard(run, view, verdict, time) {
   const subject = verdict.names.length > 1 ? ["the link between ", joined(verdict.names.map(named), " and ")] : named(verdict.names[0]);
   const truth = isCollateral(run, verdict) ? "True verdict on the stolen address of " : verdict.isTrue ? "True verdict on " : "Wrong verdict on ";
   const by = (mote) => mote != null && [run.motes[mote].is_sink ? ", by sink " : ", by mote ", moteLink(run, view, mote)];
-  // Motes know each other by their addresses, and the reader knows them by their ids.
-  const inWords = ({ evidence }) =>
-    evidence.split(/(0x[0-9a-f]+)/).map((part) => (run.byAddress.has(part) ? moteLink(run, view, run.byAddress.get(part)) : part));
   return html("div", { class: `callout verdict ${verdict.isTrue ? "right" : "wrong"}${verdict.at_s > time ? " ahead" : ""}` },
     html("b", {}, truth, subject),
     note("At ", button(clockTime(verdict.at_s), () => view.seek(verdict.at_s), { class: "link" }), by(verdict.by),
       verdict.wasLifted && `; lifted at ${clockTime(verdict.until)}`),
     verdict.rulings.slice(0, MOST_RULINGS).map((ruling) =>
-      html("blockquote", {}, inWords(ruling), ruling.by !== verdict.by && html("small", {}, ` (${clockTime(ruling.at_s)}`, by(ruling.by), ")"))));
+      html("blockquote", {}, ruling.evidence, ruling.by !== verdict.by && html("small", {}, ` (${clockTime(ruling.at_s)}`, by(ruling.by), ")"))));
 }
 
 function accountsOf(moment, view, track) {

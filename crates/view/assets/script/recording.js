@@ -19,7 +19,6 @@ class Recording {
     this.abridged = excerpt.abridged_s;
     for (const mote of excerpt.motes) {
       this.byId.set(mote.id, this.motes.length);
-      this.byAddress.set(mote.address, this.motes.length);
       this.motes.push(mote);
     }
     excerpt.stills.forEach((still) => this.addStill(still));
@@ -39,7 +38,6 @@ class Recording {
     this.tracks = stage.tracked + this.cells.length;
     this.motes = [];
     this.byId = new Map();
-    this.byAddress = new Map();
     this.docket = new Docket();
     const table = new Float64Array(this.tracks * stage.columns.length);
     this.stills = [this.still({ at_s: 0, delivered: 0, lost: {}, spent_j: 0, ids_j: 0, running: stage.nodes }, table)];

@@ -6,13 +6,16 @@ use motewatch_base::{Address, Span, Time};
 use motewatch_mote::Evidence;
 use motewatch_mote::ids::Voice;
 
-use super::map::Place;
+use crate::base::map::Place;
 
 /// A statement that has not been repeated for this long is forgotten.
 const MEMORY: Span = Span::minutes(10);
+/// How long an accusation is held against its witness.
 const REPUTATION: Span = Span::minutes(30);
 /// A true accusation has been borne out by then, as a rule.
 const BENEFIT_OF_DOUBT: Span = Span::secs(45);
+/// An accusation that has come to nothing is one mark. One that is disproved is enough by itself.
+const DISCREDITING_MARKS: u32 = 2;
 /// An honest witness cannot find the same again any sooner.
 const LEAST_REPEAT: Span = Span::secs(18);
 
@@ -22,15 +25,16 @@ pub(crate) const SLANDERS: u8 = 3;
 const MOST_VOICES: usize = 4;
 const MOST_STATEMENTS: usize = 16;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Docket {
     pub(super) cases: BTreeMap<Address, Case>,
     /// By witness: its accusations that have led to no conviction.
     records: BTreeMap<Address, Vec<Accusation>>,
     /// The testimonies that may yet come again, by witness and number, and when each first came.
     received: BTreeMap<(Address, u16), Time>,
-    /// How much longer than usual everything takes, among sleeping radios.
-    pub(super) slowness: u64,
+    /// [`MEMORY`] and [`BENEFIT_OF_DOUBT`] at the system's pace.
+    memory: Span,
+    benefit_of_doubt: Span,
 }
 
 #[derive(Debug, Default)]
@@ -69,12 +73,18 @@ struct Accusation {
 }
 
 impl Docket {
-    pub(super) fn is_news(&mut self, now: Time, witness: Address, number: u16) -> bool {
-        self.received.insert((witness, number), now).is_none()
+    pub(super) fn new(pace: u64) -> Self {
+        Self {
+            cases: BTreeMap::new(),
+            records: BTreeMap::new(),
+            received: BTreeMap::new(),
+            memory: MEMORY * pace.pow(2),
+            benefit_of_doubt: BENEFIT_OF_DOUBT * pace.pow(2),
+        }
     }
 
-    fn memory(&self) -> Span {
-        MEMORY * self.slowness.max(1)
+    pub(super) fn is_news(&mut self, now: Time, witness: Address, number: u16) -> bool {
+        self.received.insert((witness, number), now).is_none()
     }
 
     pub(super) fn enter(
@@ -91,9 +101,8 @@ impl Docket {
                 record.push(Accusation { subject, at: now, disproved_by: None });
             }
         }
-        let memory = self.memory();
         let case = self.cases.entry(subject).or_default();
-        case.statements.retain(|it| now < it.at + memory);
+        case.statements.retain(|it| now < it.at + self.memory);
         let is_same = |it: &&mut Statement| {
             it.witness == witness && it.voice.evidence.is_of_a_link() == evidence.is_of_a_link()
         };
@@ -116,13 +125,11 @@ impl Docket {
     pub(super) fn is_discredited(&self, now: Time, witness: Address, subject: Address) -> bool {
         let record = self.records.get(&witness).into_iter().flatten();
         let others = record.filter(|it| it.subject != subject && now < it.at + REPUTATION);
-        let marks = others.map(|it| match it {
-            Accusation { disproved_by: Some(_), .. } => 2,
-            Accusation { at, .. } => {
-                u32::from(now >= *at + BENEFIT_OF_DOUBT * self.slowness.max(1))
-            }
+        let marks = others.map(|it| match it.disproved_by {
+            Some(_) => DISCREDITING_MARKS,
+            None => u32::from(now >= it.at + self.benefit_of_doubt),
         });
-        marks.sum::<u32>() >= 2
+        marks.sum::<u32>() >= DISCREDITING_MARKS
     }
 
     /// The statements on `subject` that count, one to a witness, the most insistent first. What a
@@ -188,10 +195,9 @@ impl Docket {
 
     /// Drops the cases that have long been at rest.
     pub(super) fn tidy(&mut self, now: Time) {
-        let memory = self.memory();
-        self.received.retain(|_, at| now < *at + memory);
+        self.received.retain(|_, at| now < *at + self.memory);
         self.cases.retain(|_, case| {
-            case.due.is_some() || case.statements.iter().any(|it| now < it.at + memory)
+            case.due.is_some() || case.statements.iter().any(|it| now < it.at + self.memory)
         });
         self.records.retain(|_, record| record.iter().any(|it| now < it.at + REPUTATION));
     }
@@ -200,17 +206,14 @@ impl Docket {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::second;
 
     const WITNESS: Address = Address(1);
     const SUBJECT: Address = Address(10);
 
-    fn second(count: u64) -> Time {
-        Time::after(Span::secs(count))
-    }
-
     /// The slanderers after each of three accusations that these patrols clear.
     fn slanderers(patrols: [Place; 3], is_neighbour: bool) -> [usize; 3] {
-        let (mut docket, mut victim) = (Docket::default(), SUBJECT);
+        let (mut docket, mut victim) = (Docket::new(1), SUBJECT);
         patrols.map(|patrol| {
             victim.0 += 1;
             docket.enter(second(60), WITNESS, victim, Evidence::FalseRoot);
@@ -226,7 +229,7 @@ mod tests {
 
     #[test]
     fn one_disproof_costs_a_witness_its_voice_until_it_proves_right() {
-        let mut docket = Docket::default();
+        let mut docket = Docket::new(1);
         docket.enter(second(0), WITNESS, SUBJECT, Evidence::FalseRoot);
         docket.clear(SUBJECT, 1, |_| true);
         assert!(docket.is_discredited(second(1), WITNESS, Address(11)));
@@ -236,14 +239,14 @@ mod tests {
 
     #[test]
     fn a_letter_that_arrives_again_is_no_news() {
-        let mut docket = Docket::default();
+        let mut docket = Docket::new(1);
         let news = [7, 7, 8, 7].map(|number| docket.is_news(second(30), WITNESS, number));
         assert_eq!(news, [true, false, true, false]);
     }
 
     #[test]
     fn insistence_counts_only_once_a_look_has_failed_to_clear_the_subject() {
-        let mut docket = Docket::default();
+        let mut docket = Docket::new(1);
         let insist = |docket: &mut Docket, from: u64| {
             for at in [from, from + 20, from + 40] {
                 docket.enter(second(at), WITNESS, SUBJECT, Evidence::FalseRoot).tried = vec![1];
