@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures what report.html costs a run, and how quickly a browser opens and scrubs it.
+"""Measures how large report.html is, and how quickly a browser opens and scrubs it.
 
 Needs Chromium, chromedriver and the `selenium` package. The times to open and to take a step
 are on the wall clock, so they need an idle machine.
@@ -10,7 +10,6 @@ import argparse
 import shutil
 import sys
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 from collection import add_binary_option, build_release
@@ -21,7 +20,7 @@ from tables import markdown
 LARGEST_MB = 10
 SCRUB_STEPS = 100
 NO_IDS = "routing.protocol=static radio.model=disk ids.detector=none"
-# With no routing protocol and no IDS a run does least, so its report weighs most.
+# With no routing protocol and no IDS, even the largest field is quick to simulate.
 CASES = {
     "50": ("demo", "field.nodes=50"),
     "300": ("demo", ""),
@@ -32,7 +31,7 @@ CASES = {
         f"field.nodes=100000 duration=5m attack.0.start=2m attack.0.count=300 {NO_IDS}",
     ),
 }
-HEADER = ["Motes", "CPU added", "Size, MB", "Opens, s", "Step, ms", "Its CPU, ms"]
+HEADER = ["Motes", "Size, MB", "Opens, s", "Step, ms", "Its CPU, ms"]
 
 # Both end when a frame that has the change in it is done.
 AWAIT_MAP = """
@@ -91,7 +90,6 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add_binary_option(parser)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
-    parser.add_argument("--repeats", type=int, default=5, help="the median is given")
     return parser.parse_args()
 
 
@@ -105,15 +103,9 @@ def main() -> bool:
             print(f"measuring {name}", file=sys.stderr)
             scenario, settings = CASES[name]
             command = [binary, "run", scenario, "--out", out, "--force"]
-            command += [f"--set={setting}" for setting in settings.split()]
-            pairs = [
-                (measure([*command, "--no-report"])[1], measure(command)[1])
-                for _ in range(args.repeats)
-            ]
-            added = median(full.cpu_s / bare.cpu_s - 1 for bare, full in pairs)
+            measure([*command, *(f"--set={setting}" for setting in settings.split())])
             sizes.append((out / "report.html").stat().st_size / 1e6)
-            costs = [f"{added:.1%}", f"{sizes[-1]:.1f}"]
-            rows.append([name, *costs, *read(browser, out / "report.html")])
+            rows.append([name, f"{sizes[-1]:.1f}", *read(browser, out / "report.html")])
     print(markdown(HEADER, rows))
     return bool(max(sizes) < LARGEST_MB)
 
