@@ -180,6 +180,10 @@ fn a_folder_is_refused_unless_it_holds_this_very_study() {
     let fingerprint = fs::read_to_string(lab.path("out/sweep.fingerprint")).unwrap();
     lab.write("out/sweep.fingerprint", &fingerprint.replace(env!("CARGO_PKG_VERSION"), "0.0.1"));
     refused_until_forced("motewatch 0.0.1");
+    for damaged in ["", &fingerprint[..9]] {
+        lab.write("out/sweep.fingerprint", damaged);
+        refused_until_forced("sweep.fingerprint is damaged");
+    }
 
     lab.write("runs.csv", "mine");
     expect(&lab, "sweep scenario.toml --seeds 1 --out . --force", 2, "your `runs.csv`");
@@ -299,9 +303,11 @@ fn one_data_set_holds_every_run_however_the_sweep_was_done() {
         expect(&lab, &format!("{sweep} parts --dataset --shard {shard}"), 0, "");
     }
     fs::remove_file(lab.path("parts/runs/point-1-seed-1.csv")).unwrap();
-    expect(&lab, &format!("{sweep} parts --dataset --merge"), 1, "1 of 4 runs are missing");
+    let rows = fs::read_to_string(lab.path("parts/runs/point-1-seed-2.csv")).unwrap();
+    lab.write("parts/runs/point-1-seed-2.csv", rows.trim_end().rsplit_once('\n').unwrap().0);
+    expect(&lab, &format!("{sweep} parts --dataset --merge"), 1, "2 of 4 runs are missing");
     expect(&lab, &format!("{sweep} parts"), 2, "runs made with --dataset");
-    expect(&lab, &format!("{sweep} parts --dataset"), 0, "3 already finished");
+    expect(&lab, &format!("{sweep} parts --dataset"), 0, "2 already finished");
     let bytes = |folder: &str| fs::read(lab.path(folder).join("dataset.csv")).unwrap();
     assert!(bytes("parts") == bytes("whole"));
 }

@@ -7,8 +7,7 @@ use std::{panic, thread};
 use anyhow::Result;
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
-/// Where there is no terminal to draw on, as in a log, a line at most this often.
-const LINE_PERIOD: Duration = Duration::from_secs(5);
+use crate::progress::LINE_PERIOD;
 
 /// Does tasks `0..count`, up to `jobs` at once. None starts after one has failed, and the error is
 /// that of the first.

@@ -1,7 +1,7 @@
 //! A sweep's folder: whose it is, who may write to it now, and a record of each run that has ended.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Seek, Write};
+use std::io::{self, BufReader, Seek, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -72,13 +72,18 @@ impl Store {
         let mut claim = open_to_lock(&path.join(FINGERPRINT))?;
         claim.lock().with_context(|| format!("cannot lock files in `{}`", path.display()))?;
 
-        let earlier = serde_json::from_str::<Fingerprint>(&io::read_to_string(&claim)?).ok();
+        let earlier = serde_json::from_reader::<_, Fingerprint>(BufReader::new(&claim)).ok();
         if earlier.as_ref() != Some(&fingerprint) {
-            if let Some(earlier) = earlier.filter(|_| !force) {
+            let held = match earlier {
+                Some(earlier) => Some(fingerprint.difference(&earlier)),
+                None => owned_names()
+                    .any(|name| path.join(name).exists())
+                    .then(|| format!("a sweep whose {FINGERPRINT} is damaged")),
+            };
+            if let Some(held) = held.filter(|_| !force) {
                 bail!(BadInput(format!(
-                    "`{}` holds {}: choose another --out, or add --force to discard its results",
-                    path.display(),
-                    fingerprint.difference(&earlier)
+                    "`{}` holds {held}: choose another --out, or add --force to discard its results",
+                    path.display()
                 )));
             }
             let _alone = lock(path, Access::Whole)?;
@@ -123,24 +128,25 @@ impl Store {
 
     /// Keeps what is wanted of the files that the run left in `scratch`.
     pub(super) fn record(&self, run: Run, outcome: &Outcome, scratch: &Path) -> Result<()> {
-        if self.needs_rows(outcome) {
+        if self.fingerprint.for_dataset && matches!(outcome, Outcome::Finished(_)) {
             let (rows, kept) = (scratch.join(Format::Csv.file_name()), self.rows_of(run));
             // The record vouches for the rows, so they reach the disk first.
             let synced = File::options().append(true).open(&rows).and_then(|it| it.sync_all());
             let moved = synced.and_then(|()| fs::rename(rows, &kept));
             moved.with_context(|| format!("cannot write `{}`", kept.display()))?;
         }
-        let record = (&self.fingerprint, outcome);
+        let record = (&self.fingerprint, outcome, self.size_of_rows(run));
         self.records
             .write(&record_name(run, "json"), |out| Ok(serde_json::to_writer(out, &record)?))
     }
 
-    /// A record that a power cut has damaged, or that was copied from another study, counts as none.
+    /// A record counts as none if it or its rows are damaged, as by a power cut or an interrupted
+    /// copy, or if it is from another study.
     pub(super) fn outcome(&self, run: Run) -> Option<Outcome> {
         let bytes = fs::read(self.records.path().join(record_name(run, "json"))).ok()?;
-        let (fingerprint, outcome): (Fingerprint, _) = serde_json::from_slice(&bytes).ok()?;
-        let is_whole = !self.needs_rows(&outcome) || self.rows_of(run).exists();
-        (fingerprint == self.fingerprint && is_whole).then_some(outcome)
+        let (fingerprint, outcome, size): (Fingerprint, _, Option<u64>) =
+            serde_json::from_slice(&bytes).ok()?;
+        (fingerprint == self.fingerprint && size == self.size_of_rows(run)).then_some(outcome)
     }
 
     /// Where a run's part of the data set is kept.
@@ -148,8 +154,8 @@ impl Store {
         self.records.path().join(record_name(run, "csv"))
     }
 
-    fn needs_rows(&self, outcome: &Outcome) -> bool {
-        self.fingerprint.for_dataset && matches!(outcome, Outcome::Finished(_))
+    fn size_of_rows(&self, run: Run) -> Option<u64> {
+        fs::metadata(self.rows_of(run)).ok().map(|file| file.len())
     }
 
     /// Lets a merge say which shards are missing.
@@ -168,6 +174,7 @@ impl Fingerprint {
         let (settings, inputs) = (kept.settings_hash.clone(), kept.inputs_hash.clone());
         Self { settings, inputs, program, for_dataset }
     }
+
     fn difference(&self, earlier: &Self) -> String {
         if self.settings != earlier.settings {
             format!("another study, with the settings in its {KEPT_STUDY}")
@@ -223,7 +230,7 @@ fn check_seeds(path: &Path, seeds: &Range<u64>, access: Access) -> Result<(), Ba
         _ if seeds.start <= earlier.start && earlier.end <= seeds.end => return Ok(()),
         _ => "include those, choose another --out, or add --force to replace its tables",
     };
-    let (shown, last) = (path.display(), earlier.end - 1);
+    let (shown, last) = (path.display(), earlier.end.saturating_sub(1));
     Err(BadInput(format!("`{shown}` holds a sweep of seeds {} to {last}: {remedy}", earlier.start)))
 }
 
