@@ -1,7 +1,8 @@
 //! Gets a run's recording back from its folder of results.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use motewatch_base::{Address, Point, RadioId, Seed, Span, Time};
@@ -20,6 +21,10 @@ use crate::recording::Recording;
 use crate::stage::Caption;
 use crate::stills::Totals;
 
+const MAX_MEGABYTES: u64 = 50;
+/// Room for the most motes that a scenario may have.
+const MAX_NODES_MEGABYTES: u64 = 500;
+
 #[derive(Debug, thiserror::Error)]
 #[error("cannot read `{}`: {cause}", path.display())]
 pub struct ArchiveError {
@@ -30,17 +35,20 @@ pub struct ArchiveError {
 /// The recording in the folder's report. If there is none that can be read, the summary and the
 /// table of motes still show how the run ended.
 pub fn recording_in(folder: &Path) -> Result<Box<RawValue>, ArchiveError> {
-    let page = fs::read_to_string(folder.join(REPORT)).unwrap_or_default();
-    if let Some(recording) = recorded(&page) {
+    let text = |name| {
+        read(folder, name, MAX_MEGABYTES, |bytes| Ok(str::from_utf8(bytes)?.to_owned()))
+            .unwrap_or_default()
+    };
+    if let Some(recording) = recorded(&text(REPORT)) {
         return Ok(recording);
     }
-    let (summary, known) = read(folder, "summary.json", |bytes| {
-        Ok((serde_json::from_slice::<Value>(bytes)?, serde_json::from_slice(bytes)?))
+    let (known, summary) = read(folder, "summary.json", MAX_MEGABYTES, |bytes| {
+        Ok((serde_json::from_slice(bytes)?, serde_json::from_slice::<Value>(bytes)?))
     })?;
-    let nodes: Vec<Node> = read(folder, "nodes.csv", |bytes| {
+    let nodes: Vec<Node> = read(folder, "nodes.csv", MAX_NODES_MEGABYTES, |bytes| {
         Ok(csv::Reader::from_reader(bytes).deserialize().collect::<Result<_, _>>()?)
     })?;
-    let scenario = fs::read_to_string(folder.join("scenario.toml")).unwrap_or_default();
+    let scenario = text("scenario.toml");
     let recording = outline(Caption { scenario, ..Caption::default() }, &known, &nodes, &summary);
     Ok(to_raw_value(&recording.whole()).expect("a recording is plain data"))
 }
@@ -62,11 +70,20 @@ fn recorded(page: &str) -> Option<Box<RawValue>> {
 fn read<T>(
     folder: &Path,
     name: &str,
+    megabytes: u64,
     parse: impl FnOnce(&[u8]) -> Result<T, Box<dyn std::error::Error + Send + Sync>>,
 ) -> Result<T, ArchiveError> {
     let path = folder.join(name);
-    let parsed = fs::read(&path).map_err(Into::into).and_then(|bytes| parse(&bytes));
-    parsed.map_err(|cause| ArchiveError { path, cause })
+    let attempt = || {
+        let (mut file, mut bytes) =
+            (File::open(&path)?.take(megabytes * 1_000_000 + 1), Vec::new());
+        file.read_to_end(&mut bytes)?;
+        if file.limit() == 0 {
+            return Err(format!("it is over the limit of {megabytes} MB").into());
+        }
+        parse(&bytes)
+    };
+    attempt().map_err(|cause| ArchiveError { path, cause })
 }
 
 /// The parts of `summary.json` and `nodes.csv` that a map needs.

@@ -62,6 +62,8 @@ fn a_comparison_takes_folders_of_results_and_overwrites_nothing_unasked() {
     expect(&lab, "compare one/run sweep", 2, "holds a sweep");
     lab.write("other/run/nodes.csv", "id,x\n1,east\n");
     expect(&lab, "compare one/run other/run", 2, "nodes.csv");
+    fs::File::create(lab.path("other/run/summary.json")).unwrap().set_len(60_000_000).unwrap();
+    expect(&lab, "compare one/run other/run", 2, "over the limit of 50 MB");
 }
 
 #[cfg(unix)]
