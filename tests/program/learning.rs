@@ -92,6 +92,21 @@ fn the_printed_rules_are_in_the_model_and_edits_to_them_take_effect() {
 }
 
 #[test]
+fn a_model_is_read_and_replaced_however_an_editor_saved_it() {
+    let lab = lab();
+    let train = "train pca train.csv --out model";
+    succeed(&lab, train);
+    let (text, clean) = (model(&lab), report(&lab, "test.csv"));
+    let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let wide = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.replace('\n', "\r").into_bytes(), wide, marked.into_bytes()] {
+        fs::write(lab.path("model"), bytes).unwrap();
+        assert_eq!(report(&lab, "test.csv"), clean);
+        succeed(&lab, train);
+    }
+}
+
+#[test]
 fn a_binary_model_counts_an_unseen_attack_as_an_attack() {
     let lab = lab();
     lab.write("new.csv", &table(3).replace("flood", "jammer"));

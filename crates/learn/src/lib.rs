@@ -1,5 +1,6 @@
 //! Tables and learners. Nothing here knows of networks.
 
+mod arithmetic;
 mod evaluation;
 mod lines;
 mod model;
@@ -12,6 +13,6 @@ pub mod table;
 
 pub use evaluation::{ClassRates, Evaluation, Indeterminacy, UNSURE};
 pub use lines::Fault;
-pub use model::{Classifier, Model};
+pub use model::{Classifier, Model, ReadError};
 pub use portable::{Misfit, Portable};
 pub use samples::{Feature, FeatureKind, NORMAL, Prediction, Progress, Samples};

@@ -3,6 +3,9 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+/// Room for a boundary with half a million support vectors.
+const MAX_LINE_MEGABYTES: usize = 16;
+
 /// What is wrong with a model file, and on which line, from 1.
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("line {line}: {message}")]
@@ -14,6 +17,10 @@ pub struct Fault {
 impl Fault {
     pub(crate) fn new(line: usize, message: impl Into<String>) -> Self {
         Self { line, message: message.into() }
+    }
+
+    pub(crate) fn misfit(line: usize) -> Self {
+        Self::new(line, "this does not fit the lines before it")
     }
 }
 
@@ -32,7 +39,10 @@ pub(crate) fn read<T: DeserializeOwned>(
 ) -> impl Iterator<Item = Result<(usize, T), Fault>> {
     let lines = (1..).zip(text.lines().map(str::trim));
     lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).map(|(number, line)| {
-        let (keyword, value) = line.split_once(' ').unwrap_or((line, "null"));
+        if line.len() > MAX_LINE_MEGABYTES * 1_000_000 {
+            return Err(Fault::new(number, format!("the limit is {MAX_LINE_MEGABYTES} MB a line")));
+        }
+        let (keyword, value) = line.split_once([' ', '\t']).unwrap_or((line, "null"));
         let parsed = serde_json::from_str(&format!("{{\"{keyword}\":{value}}}"));
         parsed.map(|line| (number, line)).map_err(|error| {
             let message = error.to_string();

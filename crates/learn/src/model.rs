@@ -1,5 +1,9 @@
 //! A trained model with the columns that it reads, and the file that holds it.
 
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Prediction;
@@ -7,13 +11,15 @@ use crate::lines::{self, Fault};
 use crate::pca::Pca;
 use crate::rules::RuleBase;
 use crate::svm::Svm;
-use crate::table::{Column, MAX_CLASSES, MAX_COLUMNS, MAX_SYMBOLS, Role, Schema};
+use crate::table::{Column, MAX_CLASSES, MAX_COLUMNS, MAX_SYMBOLS, Role, Schema, decoded};
 
 const MAGIC: &str = "motewatch-model";
 const FORMAT: &str = "1";
 const RULES_HEADING: &str = "[rules]";
 const SVM_HEADING: &str = "[svm]";
 const PCA_HEADING: &str = "[pca]";
+const HEADINGS: [&str; 3] = [RULES_HEADING, SVM_HEADING, PCA_HEADING];
+const MAX_MEGABYTES: u64 = 200;
 
 #[derive(Clone, Debug)]
 pub struct Model {
@@ -26,6 +32,16 @@ pub enum Classifier {
     Svm(Svm),
     Rules(RuleBase),
     Pca(Pca),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("cannot read it: {0}")]
+    Unreadable(#[from] io::Error),
+    #[error("it is over the limit of {MAX_MEGABYTES} MB for a model")]
+    TooLarge,
+    #[error(transparent)]
+    Fault(#[from] Fault),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,42 +88,67 @@ impl Model {
         format!("{MAGIC} {FORMAT}\n{head}\n{heading}\n{body}")
     }
 
-    /// Whether a file that starts with `text` is a model, in any format.
-    pub fn starts(text: &[u8]) -> bool {
-        text.starts_with(MAGIC.as_bytes())
+    /// Whether `bytes` start a model, in any version of the format.
+    pub fn starts(bytes: impl Read) -> io::Result<bool> {
+        let mut start = Vec::new();
+        decoded(bytes).take(MAGIC.len() as u64).read_to_end(&mut start)?;
+        Ok(start == MAGIC.as_bytes())
+    }
+
+    pub fn read(path: &Path) -> Result<Self, ReadError> {
+        let mut text = decoded(File::open(path)?).take(MAX_MEGABYTES * 1_000_000 + 1);
+        let mut whole = String::new();
+        text.read_to_string(&mut whole)?;
+        if text.limit() == 0 {
+            return Err(ReadError::TooLarge);
+        }
+        Ok(Self::from_text(&whole)?)
     }
 
     pub fn from_text(text: &str) -> Result<Self, Fault> {
-        let all: Vec<_> = text.lines().collect();
-        match all.first().and_then(|line| line.strip_prefix(MAGIC)).map(str::trim) {
+        if text.contains('\r') {
+            return Self::from_text(&text.replace("\r\n", "\n").replace('\r', "\n"));
+        }
+        let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+        match first.strip_prefix(MAGIC).map(str::trim) {
             Some(FORMAT) => {}
             Some(other) => {
-                let why = format!("it is in format {other}, and this version reads only {FORMAT}");
+                let why =
+                    format!("it is in format {other:.20}, and this version reads only {FORMAT}");
                 return Err(Fault::new(1, why));
             }
             None => {
                 return Err(Fault::new(1, format!("it is no model: those start with `{MAGIC}`")));
             }
         }
-        let headings = [RULES_HEADING, SVM_HEADING, PCA_HEADING];
-        let heading = all.iter().position(|it| headings.contains(&it.trim()));
-        let heading = heading.ok_or_else(|| {
-            Fault::new(all.len(), format!("it has no `{}` line", headings.join("` or `")))
+        let (head, heading, body) = split_at_heading(rest).ok_or_else(|| {
+            Fault::new(
+                text.lines().count(),
+                format!("it has no `{}` line", HEADINGS.join("` or `")),
+            )
         })?;
         let after = |lines: usize| move |fault: Fault| Fault { line: fault.line + lines, ..fault };
-        let schema = read_schema(&all[1..heading].join("\n")).map_err(after(1))?;
+        let schema = read_schema(head).map_err(after(1))?;
         let (features, classes) = (schema.features(), schema.classes());
-        let body = all[heading + 1..].join("\n");
-        let classifier = if all[heading].trim() == SVM_HEADING {
-            Svm::from_text(&body, &features, classes.len()).map(Classifier::Svm)
-        } else if all[heading].trim() == PCA_HEADING {
-            Pca::from_text(&body, &features, classes.len()).map(Classifier::Pca)
-        } else {
-            let rules = RuleBase::from_text(&body, &features, &classes);
-            rules.map(Classifier::Rules).map_err(|error| Fault::new(error.line, error.message))
+        let classifier = match heading {
+            SVM_HEADING => Svm::from_text(body, &features, classes.len()).map(Classifier::Svm),
+            PCA_HEADING => Pca::from_text(body, &features, classes.len()).map(Classifier::Pca),
+            _ => RuleBase::from_text(body, &features, &classes).map(Classifier::Rules),
         };
-        Ok(Self { schema, classifier: classifier.map_err(after(heading + 1))? })
+        Ok(Self { schema, classifier: classifier.map_err(after(head.lines().count() + 2))? })
     }
+}
+
+/// The text before the first heading, the heading, and the text after it.
+fn split_at_heading(text: &str) -> Option<(&str, &str, &str)> {
+    let mut start = 0;
+    for line in text.split_inclusive('\n') {
+        if HEADINGS.contains(&line.trim()) {
+            return Some((&text[..start], line.trim(), &text[start + line.len()..]));
+        }
+        start += line.len();
+    }
+    None
 }
 
 fn read_schema(text: &str) -> Result<Schema, Fault> {
@@ -122,14 +163,17 @@ fn read_schema(text: &str) -> Result<Schema, Fault> {
             {
                 return Err(Fault::new(number, format!("the limit is {MAX_SYMBOLS} symbols")));
             }
+            (number, Line::Column(_)) if schema.columns.len() == MAX_COLUMNS => {
+                return Err(Fault::new(number, format!("the limit is {MAX_COLUMNS} columns")));
+            }
             (_, Line::Column(column)) => schema.columns.push(column),
         }
     }
     let labels = schema.columns.iter().filter(|column| column.role == Role::Label).count();
     let why = if !(2..=MAX_CLASSES).contains(&schema.labels.len()) {
         format!("a `labels` line with 2 to {MAX_CLASSES} labels must come before here")
-    } else if labels != 1 || !(1..MAX_COLUMNS).contains(&schema.features().len()) {
-        format!("the columns must be one label and 1 to {} features", MAX_COLUMNS - 1)
+    } else if labels != 1 || schema.features().is_empty() {
+        "the columns must be one label and at least one feature".into()
     } else {
         return Ok(schema);
     };

@@ -3,8 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::arithmetic::{add_scaled, dot, logarithm};
 use crate::lines::{self, Fault};
-use crate::svm::logarithm;
 use crate::{Feature, FeatureKind, NORMAL, Prediction, Samples};
 
 /// As many as the paper's own detector has inputs.
@@ -139,7 +139,7 @@ impl Pca {
                 {
                     return Ok(Self { inputs, components, alarm });
                 }
-                (number, _) => Err(Fault::new(number, "this does not fit the lines before it"))?,
+                (number, _) => return Err(Fault::misfit(number)),
             }
         }
         Err(Fault::new(text.lines().count(), "the last line must be `alarm`"))
@@ -203,7 +203,6 @@ fn covariance(inputs: &[Input], rows: &[&[f32]]) -> Vec<Vec<f64>> {
 
 /// Finds the direction of most variance by power iteration, and takes it out of `covariance`.
 fn take_strongest(covariance: &mut [Vec<f64>]) -> Component {
-    let dot = |one: &[f64], other: &[f64]| one.iter().zip(other).map(|(a, b)| a * b).sum::<f64>();
     // Uneven, so that it is at right angles to no component.
     let mut direction: Vec<_> = (1..=covariance.len()).map(|it| libm::sqrt(it as f64)).collect();
     let mut variance = 0.0;
@@ -221,7 +220,7 @@ fn take_strongest(covariance: &mut [Vec<f64>]) -> Component {
 
 fn add_outer(matrix: &mut [Vec<f64>], factor: f64, vector: &[f64]) {
     for (line, a) in matrix.iter_mut().zip(vector) {
-        line.iter_mut().zip(vector).for_each(|(cell, b)| *cell += factor * a * b);
+        add_scaled(line, factor * a, vector);
     }
 }
 

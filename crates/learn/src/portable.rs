@@ -165,7 +165,7 @@ pub(crate) mod tests {
             Schema { columns, named: true, labels: samples.classes.clone(), binary: false };
         let rules = |method| {
             let options = rules::Options { max_rules: 6, ..Default::default() };
-            Classifier::Rules(rules::train(method, samples, &options, Seed(1), &|_, _| {}).unwrap())
+            Classifier::Rules(rules::train(method, samples, &options, Seed(1), &|_, _| {}))
         };
         let svm = |max_bytes| {
             let options = svm::Options { max_bytes, eliminate: false, ..Default::default() };

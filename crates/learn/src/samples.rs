@@ -46,4 +46,11 @@ impl Samples {
     pub fn row(&self, index: usize) -> &[f32] {
         &self.values[index * self.features.len()..][..self.features.len()]
     }
+
+    /// How many rows each class has.
+    pub(crate) fn class_sizes(&self) -> Vec<f64> {
+        let mut sizes = vec![0.0; self.classes.len()];
+        self.labels.iter().for_each(|&label| sizes[usize::from(label)] += 1.0);
+        sizes
+    }
 }

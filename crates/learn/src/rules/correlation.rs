@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use motewatch_base::Stream;
 
 use super::genetic::{self, Effort, Problem, index_below};
-use super::grid::{Draft, Grid, Levels, Literal, at_most, class_sizes};
+use super::grid::{Draft, Grid, Levels, Literal, at_most};
 use super::search::MAX_CONDITIONS;
 use super::sets::Triple;
 use super::{EVOLVING, first_greatest, wording};
@@ -28,7 +28,7 @@ pub(super) fn cover(
     progress: Progress,
 ) -> (u16, Vec<Draft>) {
     let labels = &samples.labels;
-    let mut uncovered = class_sizes(samples);
+    let mut uncovered = samples.class_sizes();
     let otherwise = first_greatest(uncovered.iter().copied());
     uncovered[otherwise] = 0.0;
     let mut covered = vec![false; labels.len()];

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use motewatch_base::Stream;
 
 use super::base::{Inference, RuleBase};
-use super::grid::{Draft, Grid, Levels, Scale, at_most, class_sizes};
+use super::grid::{Draft, Grid, Levels, Scale, at_most};
 use super::reduction::{self, Relevance};
 use super::search::{Arena, Stake};
 use super::sets::Edge;
@@ -51,7 +51,7 @@ pub(super) fn train(
         most_relevant(&grid, &Relevance::new(samples, &rows), random)
     };
     progress(EVOLVING, 0.0);
-    let otherwise = first_greatest(class_sizes(samples));
+    let otherwise = first_greatest(samples.class_sizes());
     let drafts = cover(&chosen, samples, otherwise, options.max_rules, random);
     wording::rule_base(Inference::Centroid { otherwise: otherwise as u16 }, &drafts, &chosen)
 }
@@ -192,7 +192,7 @@ fn cover(
     let majorities: Vec<usize> =
         counts.iter().map(|rows| first_greatest(rows.iter().copied())).collect();
     let grid = grid.select(&examples);
-    let arena = Arena::new(grid.select(&(0..examples.len()).collect::<Vec<_>>()));
+    let arena = Arena::new(grid.clone());
     let mut covered = vec![false; examples.len()];
 
     let mut next_rule = |class: usize, covered: &[bool]| {

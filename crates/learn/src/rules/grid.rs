@@ -27,6 +27,7 @@ pub(super) enum Levels {
 }
 
 /// The levels of some rows.
+#[derive(Clone)]
 pub(super) struct Grid<'a> {
     pub scales: &'a [Scale],
     /// For each scale, each row's level.
@@ -162,14 +163,6 @@ pub(super) fn at_most(count: usize, mut rows: Vec<usize>, random: &mut Stream) -
     rows.truncate(count);
     rows.sort_unstable();
     rows
-}
-
-pub(super) fn class_sizes(samples: &Samples) -> Vec<f64> {
-    let mut sizes = vec![0.0; samples.classes.len()];
-    for &label in &samples.labels {
-        sizes[usize::from(label)] += 1.0;
-    }
-    sizes
 }
 
 fn commonest(values: impl Iterator<Item = f32>, known: usize, most: usize) -> Vec<usize> {

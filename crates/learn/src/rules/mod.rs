@@ -23,20 +23,17 @@ mod tests;
 mod voting;
 mod wording;
 
-use std::collections::BTreeSet;
-
 use motewatch_base::{Purpose, Seed};
-use serde::{Deserialize, Serialize};
 
 pub use base::RuleBase;
-pub use parse::ParseError;
 
 use crate::{Progress, Samples};
 
-/// More than this, and the label column is likelier an identifier.
-const MAX_CLASSES: usize = 256;
+const PLACING: &str = "placing sets";
+const SELECTING: &str = "selecting features";
+const EVOLVING: &str = "evolving rules";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     Fuzzy,
     Neutrosophic,
@@ -56,18 +53,6 @@ impl Default for Options {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
-    #[error("there are no rows to learn from")]
-    NoRows,
-    #[error("the rows do not match their features and classes")]
-    Malformed,
-    #[error("two features are named `{0}`, so a rule could not tell them apart")]
-    SameName(String),
-    #[error("{0} classes are more than the {MAX_CLASSES} allowed; is the label column right?")]
-    TooManyClasses(usize),
-}
-
 /// Learns a rule base. The same samples, options and seed always give the same one.
 pub fn train(
     method: Method,
@@ -75,39 +60,14 @@ pub fn train(
     options: &Options,
     seed: Seed,
     progress: Progress,
-) -> Result<RuleBase, Error> {
-    check(samples)?;
+) -> RuleBase {
     let random = &mut seed.stream(Purpose::Learning, 0);
     let base = match method {
         Method::Fuzzy => fuzzy::train(samples, options, random, progress),
         Method::Neutrosophic => neutrosophic::train(samples, options, random, progress),
     };
     progress(EVOLVING, 1.0);
-    Ok(base)
-}
-
-const PLACING: &str = "placing sets";
-const SELECTING: &str = "selecting features";
-const EVOLVING: &str = "evolving rules";
-
-fn check(samples: &Samples) -> Result<(), Error> {
-    let Samples { features, values, classes, labels } = samples;
-    if labels.is_empty() {
-        return Err(Error::NoRows);
-    }
-    if values.len() != labels.len() * features.len()
-        || labels.iter().any(|&label| usize::from(label) >= classes.len())
-    {
-        return Err(Error::Malformed);
-    }
-    if classes.len() > MAX_CLASSES {
-        return Err(Error::TooManyClasses(classes.len()));
-    }
-    let mut names = BTreeSet::new();
-    match features.iter().find(|feature| !names.insert(&feature.name)) {
-        Some(repeated) => Err(Error::SameName(repeated.name.clone())),
-        None => Ok(()),
-    }
+    base
 }
 
 /// The index of the greatest value; of equals, the first.

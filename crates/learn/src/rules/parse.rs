@@ -6,26 +6,17 @@ use std::vec;
 
 use super::base::{Condition, Inference, Rule, RuleBase, Term};
 use super::sets::{Edge, Set};
-use crate::{Feature, FeatureKind, NORMAL};
+use crate::{Fault, Feature, FeatureKind, NORMAL};
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {message}")]
-pub struct ParseError {
-    /// From 1.
-    pub line: usize,
-    pub message: String,
-}
-
+/// Twice what training can write.
+const MAX_SETS_AND_RULES: usize = 20_000;
+const MAX_WORDS: usize = 1_000;
 const FIRST_SENTENCE: &str =
     "the rules must begin with `infer by vote`, `infer by min-max` or `infer by centroid`";
 
 impl RuleBase {
     /// Reads what [`RuleBase::to_text`] wrote, or a person did.
-    pub fn from_text(
-        text: &str,
-        features: &[Feature],
-        classes: &[String],
-    ) -> Result<Self, ParseError> {
+    pub fn from_text(text: &str, features: &[Feature], classes: &[String]) -> Result<Self, Fault> {
         let mut reader: Option<Reader> = None;
         for (line, content) in (1..).zip(text.lines()) {
             let mut read = || {
@@ -37,11 +28,9 @@ impl RuleBase {
                 }
                 words.end()
             };
-            read().map_err(|message| ParseError { line, message })?;
+            read().map_err(|message| Fault { line, message })?;
         }
-        reader
-            .map(|reader| reader.base)
-            .ok_or(ParseError { line: 1, message: FIRST_SENTENCE.into() })
+        reader.map(|reader| reader.base).ok_or_else(|| Fault::new(1, FIRST_SENTENCE))
     }
 }
 
@@ -76,7 +65,9 @@ impl<'a> Reader<'a> {
     fn sentence(&mut self, words: &mut Words) -> Result<(), String> {
         let votes = matches!(self.base.inference, Inference::Vote { .. });
         let default = if votes { "start" } else { "otherwise" };
-        if words.take("call") {
+        if self.base.sets.len() + self.base.rules.len() >= MAX_SETS_AND_RULES {
+            Err(format!("the limit is {MAX_SETS_AND_RULES} sets and rules"))
+        } else if words.take("call") {
             self.set(words)
         } else if words.take("if") {
             self.rule(words, votes)
@@ -202,6 +193,9 @@ impl Words {
                     text.extend(std::iter::from_fn(|| chars.next_if(|c| !c.is_whitespace())));
                     words.push(Word { text, quoted: false });
                 }
+            }
+            if words.len() > MAX_WORDS {
+                return Err(format!("the limit is {MAX_WORDS} words in a sentence"));
             }
         }
         Ok(Self(words.into_iter().peekable()))

@@ -3,7 +3,7 @@
 use motewatch_base::Stream;
 
 use super::first_greatest;
-use super::grid::{Grid, Levels, Scale, balanced_rows, class_sizes};
+use super::grid::{Grid, Levels, Scale, balanced_rows};
 use crate::Samples;
 
 /// Every pair of these rows is compared.
@@ -17,7 +17,7 @@ pub(super) fn select(
     most: usize,
     random: &mut Stream,
 ) -> Vec<Scale> {
-    let classes = class_sizes(samples).iter().filter(|&&size| size > 0.0).count();
+    let classes = samples.class_sizes().iter().filter(|&&size| size > 0.0).count();
     let rows = balanced_rows(samples, ROWS / classes, random);
     let grid = Grid::new(scales, samples, rows.iter().copied());
     let labels: Vec<u16> = rows.iter().map(|&row| samples.labels[row]).collect();

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use super::grid::{Grid, Scale};
 use super::reduction::{self, Relevance};
 use super::*;
-use crate::{Feature, FeatureKind};
+use crate::{Fault, Feature, FeatureKind};
 
 const LEARNERS: [(Method, bool); 4] = [
     (Method::Fuzzy, false),
@@ -55,7 +55,7 @@ fn motes(seed: u64) -> Samples {
 }
 
 fn learn(method: Method, paper: bool, max_rules: usize, samples: &Samples) -> RuleBase {
-    train(method, samples, &Options { paper, max_rules }, Seed(1), &|_, _| {}).unwrap()
+    train(method, samples, &Options { paper, max_rules }, Seed(1), &|_, _| {})
 }
 
 fn accuracy(base: &RuleBase, samples: &Samples) -> f64 {
@@ -63,7 +63,7 @@ fn accuracy(base: &RuleBase, samples: &Samples) -> f64 {
     samples.labels.iter().enumerate().filter(right).count() as f64 / samples.labels.len() as f64
 }
 
-fn read(text: &str) -> Result<RuleBase, ParseError> {
+fn read(text: &str) -> Result<RuleBase, Fault> {
     let Samples { features, classes, .. } = motes(0);
     RuleBase::from_text(text, &features, &classes)
 }
@@ -171,27 +171,16 @@ fn fuzzy_rough_selection_keeps_what_tells_the_classes_apart() {
     assert_eq!(kept.iter().map(|scale| scale.feature).collect::<Vec<_>>(), [1, 3]);
 }
 
-#[test]
-fn samples_that_cannot_be_learned_from_are_refused() {
-    let refusal = |spoil: fn(&mut Samples)| {
-        let mut samples = motes(1);
-        spoil(&mut samples);
-        train(Method::Fuzzy, &samples, &Options::default(), Seed(1), &|_, _| {}).unwrap_err()
-    };
-    assert_eq!(refusal(|samples| samples.labels.clear()), Error::NoRows);
-    assert_eq!(refusal(|samples| samples.labels[0] = 3), Error::Malformed);
-    assert_eq!(refusal(|samples| samples.values.push(0.0)), Error::Malformed);
-    assert_eq!(
-        refusal(|samples| samples.features[0].name = "delay".into()),
-        Error::SameName("delay".into())
-    );
-    assert_eq!(
-        refusal(|samples| samples.classes.resize(300, String::new())),
-        Error::TooManyClasses(300)
-    );
-}
-
 const SLOW: &str = "call delay slow from 4 fading to 0 # seconds\n";
+
+#[test]
+fn rules_past_the_limits_are_refused() {
+    let refusal = |rules: String| read(&format!("infer by centroid\n{SLOW}{rules}")).unwrap_err();
+    let many = refusal("if delay is slow then normal\n".repeat(30_000));
+    assert_eq!(many, Fault::new(20_002, "the limit is 20000 sets and rules"));
+    let long = refusal(format!("if {}", "delay is slow and ".repeat(300)));
+    assert_eq!(long, Fault::new(3, "the limit is 1000 words in a sentence"));
+}
 
 #[test]
 fn mamdani_rules_score_by_the_centroid() {

@@ -3,7 +3,7 @@
 use motewatch_base::Stream;
 
 use super::EVOLVING;
-use super::grid::{Draft, Grid, class_sizes};
+use super::grid::{Draft, Grid};
 use super::search::{Arena, Stake};
 use super::tally::Tally;
 use crate::{Progress, Samples};
@@ -27,7 +27,7 @@ pub(super) fn evolve(
     random: &mut Stream,
     progress: Progress,
 ) -> (Vec<f32>, Vec<Draft>) {
-    let mut tally = Tally::new(&samples.labels, &class_sizes(samples));
+    let mut tally = Tally::new(&samples.labels, &samples.class_sizes());
     let max_rules = max_rules.min(MAX_RULES);
     let passes = (1 + REVISIONS) as f64;
     while tally.rule_count() < max_rules {

@@ -17,7 +17,6 @@ pub use self::compact::Compact;
 pub use self::machine::Machine;
 use self::machine::Problem;
 use self::scaling::Scaler;
-pub(crate) use self::scaling::logarithm;
 use crate::{Prediction, Progress, Samples};
 
 /// The default γ, times the mean squared distance between two scaled rows.
@@ -91,8 +90,8 @@ pub fn train(
     seed: Seed,
     progress: Progress,
 ) -> Result<Trained, Error> {
-    let sizes = class_sizes(samples);
-    if sizes.len() < 2 || sizes.contains(&0) {
+    let sizes = samples.class_sizes();
+    if sizes.len() < 2 || sizes.contains(&0.0) {
         return Err(Error::MissingClass);
     }
     let weights = options.class_weights.iter().copied();
@@ -129,13 +128,7 @@ pub fn train(
 /// Class weights under which every class counts the same in all.
 pub fn balanced_weights(samples: &Samples) -> Vec<f64> {
     let mean_size = samples.labels.len() as f64 / samples.classes.len() as f64;
-    class_sizes(samples).into_iter().map(|size| mean_size / size.max(1) as f64).collect()
-}
-
-fn class_sizes(samples: &Samples) -> Vec<usize> {
-    let mut sizes = vec![0; samples.classes.len()];
-    samples.labels.iter().for_each(|&label| sizes[usize::from(label)] += 1);
-    sizes
+    samples.class_sizes().into_iter().map(|size| mean_size / size.max(1.0)).collect()
 }
 
 impl Svm {
@@ -161,8 +154,7 @@ impl Svm {
 
     /// A row as the kernel sees it: the dimensions that are not zero, and their values.
     pub fn scaled(&self, row: &[f32]) -> Vec<(usize, f32)> {
-        let scaler = &self.kernel().scaler;
-        scaler.spread(scaler.scale(row)).collect()
+        self.kernel().scaler.spread(row).collect()
     }
 
     fn kernel(&self) -> &kernel::Kernel {

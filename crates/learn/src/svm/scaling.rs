@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::arithmetic::logarithm;
 use crate::{FeatureKind, Samples};
 
 /// Means and variances are taken over this many rows, and ranges over all.
@@ -104,10 +105,6 @@ impl Scaler {
         Self(scales)
     }
 
-    pub(super) fn dimensions(&self) -> usize {
-        self.0.iter().map(|scale| scale.form.dimensions()).sum()
-    }
-
     /// One value for each scale: a number from 0 to 1, or a symbol's index.
     pub(super) fn scale(&self, row: &[f32]) -> impl Iterator<Item = f32> {
         self.0.iter().map(|scale| {
@@ -123,26 +120,56 @@ impl Scaler {
         })
     }
 
-    /// The dimensions in which a scaled row is not zero, and its values there.
-    pub(super) fn spread(
+    /// The scales on which a scaled row is not zero, by their positions.
+    pub(super) fn inputs(
         &self,
         scaled: impl Iterator<Item = f32>,
-    ) -> impl Iterator<Item = (usize, f32)> {
+    ) -> impl Iterator<Item = (usize, Input)> {
+        let inputs = self.0.iter().zip(scaled).map(|(scale, value)| scale.form.input(value));
+        inputs.enumerate().filter_map(|(position, input)| Some((position, input?)))
+    }
+
+    /// The dimensions in which a row is not zero once it is scaled, and its values there.
+    pub(super) fn spread(&self, row: &[f32]) -> impl Iterator<Item = (usize, f32)> {
         let mut next = 0;
-        self.0.iter().zip(scaled).filter_map(move |(scale, value)| {
+        self.0.iter().zip(self.scale(row)).filter_map(move |(scale, value)| {
             let first = next;
             next += scale.form.dimensions();
-            match scale.form {
-                Form::Number { .. } => (value != 0.0).then_some((first, value)),
-                Form::Symbol { count } => {
-                    (0.0..f32::from(count)).contains(&value).then(|| (first + value as usize, 1.0))
-                }
-            }
+            scale.form.input(value).map(|input| match input {
+                Input::Number(number) => (first, number),
+                Input::Symbol(symbol) => (first + symbol as usize, 1.0),
+            })
         })
     }
 }
 
+/// A scaled value that is not zero in every dimension.
+#[derive(Clone, Copy)]
+pub(super) enum Input {
+    Number(f32),
+    /// Stands for 1 in the symbol's own dimension.
+    Symbol(f32),
+}
+
+impl Input {
+    pub(super) fn squared_length(self) -> f32 {
+        match self {
+            Self::Number(number) => number * number,
+            Self::Symbol(_) => 1.0,
+        }
+    }
+}
+
 impl Form {
+    pub(super) fn input(self, scaled: f32) -> Option<Input> {
+        match self {
+            Self::Number { .. } => (scaled != 0.0).then_some(Input::Number(scaled)),
+            Self::Symbol { count } => (0.0..f32::from(count))
+                .contains(&scaled)
+                .then(|| Input::Symbol((scaled as u16).into())),
+        }
+    }
+
     fn dimensions(self) -> usize {
         match self {
             Self::Number { .. } => 1,
@@ -156,9 +183,4 @@ impl Form {
             Self::Symbol { .. } => 2.0 * f32::from(one != other),
         }
     }
-}
-
-/// Counts of packets and bytes span many orders of magnitude.
-pub(crate) fn logarithm(value: f32) -> f32 {
-    if value == 0.0 { 0.0 } else { libm::log1pf(value.abs()).copysign(value) }
 }

@@ -50,10 +50,13 @@ impl Svm {
             };
         for entry in lines::read(text) {
             let (number, line) = entry?;
-            let misfit = || Fault::new(number, "this does not fit the lines before it");
             match line {
                 Line::Gamma(value) if value > 0.0 => gamma = Some(value),
-                Line::Scale(scale) if suits(&scale) && centres.is_empty() => scales.push(scale),
+                Line::Scale(scale)
+                    if suits(&scale) && centres.is_empty() && scales.len() < features.len() =>
+                {
+                    scales.push(scale);
+                }
                 Line::Vector(centre) if centre.len() == scales.len() => centres.push(centre),
                 Line::Pair(pair)
                     if pair.classes.iter().all(|&class| usize::from(class) < classes)
@@ -65,9 +68,9 @@ impl Svm {
                     let compact = Compact::from_bytes(&bytes).filter(|it| {
                         it.class_count() == classes && it.kernel.scaler.scales().iter().all(suits)
                     });
-                    return compact.map(Self::Compact).ok_or_else(misfit);
+                    return compact.map(Self::Compact).ok_or_else(|| Fault::misfit(number));
                 }
-                _ => return Err(misfit()),
+                _ => return Err(Fault::misfit(number)),
             }
         }
         let gamma = gamma.filter(|_| 2 * pairs.len() == classes * (classes - 1));

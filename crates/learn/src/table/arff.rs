@@ -1,12 +1,14 @@
 //! Weka's attribute-relation format, with dense or sparse rows.
 
-use std::io::BufRead;
+use std::borrow::Cow;
+use std::io::{BufRead, Read};
 
 use csv::StringRecord;
 
 use super::cell::Notation;
+use super::limits::{MAX_LINE_BYTES, check_columns, line_too_long};
 use super::quote;
-use super::source::{Source, unreadable};
+use super::source::{Row, Source, unreadable};
 
 const QUOTES: [char; 2] = ['\'', '"'];
 
@@ -16,22 +18,20 @@ pub(super) fn starts(opening: &str) -> bool {
 }
 
 pub(super) fn open(text: impl BufRead + 'static) -> Result<Source, String> {
-    let mut lines = (1..)
-        .zip(text.lines())
-        .filter(|(_, line)| line.as_ref().map_or(true, |line| has_content(line.trim())));
+    let mut lines = Lines { text, line: String::new(), number: 0 };
     let (mut names, mut nominal) = (Vec::new(), Vec::new());
     // What a sparse row means by leaving a column out.
     let mut defaults = Vec::new();
     loop {
-        let (number, line) = lines.next().ok_or("it has no `@data` line")?;
-        let line = line.map_err(unreadable)?;
-        let line = line.trim();
+        let (number, line) = lines.next()?.ok_or("it has no `@data` line")?;
         if let Some(attribute) = after_keyword(line, "@attribute") {
             let (name, kind) = take_value(attribute, |it| it.is_whitespace() || it == '{');
             let symbols = kind.strip_prefix('{');
             nominal.extend(symbols.map(|_| names.len()));
-            defaults.push(symbols.map_or("0".into(), |it| take_value(it, ends_sparse_value).0));
-            names.push(name);
+            let first = symbols.map(|it| take_value(it, ends_sparse_value).0);
+            defaults.push(first.as_deref().unwrap_or("0").to_owned());
+            names.push(name.into_owned());
+            check_columns(names.len())?;
         } else if after_keyword(line, "@data").is_some() {
             break;
         } else if after_keyword(line, "@relation").is_none() {
@@ -41,16 +41,15 @@ pub(super) fn open(text: impl BufRead + 'static) -> Result<Source, String> {
             ));
         }
     }
-    let next_row = Box::new(move |row: &mut StringRecord| {
-        let Some((number, line)) = lines.next() else { return Ok(None) };
-        let line = line.map_err(unreadable)?;
-        match line.trim().strip_prefix('{') {
+    let next_row = Box::new(move |Row { texts: row, .. }: &mut Row| {
+        let Some((number, line)) = lines.next()? else { return Ok(None) };
+        match line.strip_prefix('{') {
             Some(pairs) => {
-                *row = sparse_row(pairs, &defaults).ok_or_else(|| {
+                fill_sparse(row, pairs, &defaults).ok_or_else(|| {
                     format!("line {number}: a sparse row is written {{COLUMN VALUE, ...}}, from 0")
                 })?;
             }
-            None => fill_dense(row, &line),
+            None => fill_dense(row, line),
         }
         Ok(Some(number))
     });
@@ -60,9 +59,37 @@ pub(super) fn open(text: impl BufRead + 'static) -> Result<Source, String> {
         width,
         nominal,
         notation: Notation::Plain,
+        rows: 0,
         unit: "line",
         next_row,
     })
+}
+
+/// The lines that are neither blank nor comments.
+struct Lines<R> {
+    text: R,
+    line: String,
+    number: u64,
+}
+
+impl<R: BufRead> Lines<R> {
+    fn next(&mut self) -> Result<Option<(u64, &str)>, String> {
+        loop {
+            self.line.clear();
+            self.number += 1;
+            let mut text = self.text.by_ref().take(MAX_LINE_BYTES);
+            let length = text.read_line(&mut self.line);
+            if text.limit() == 0 {
+                return Err(line_too_long(self.number));
+            }
+            if length.map_err(unreadable)? == 0 {
+                return Ok(None);
+            }
+            if has_content(self.line.trim()) {
+                return Ok(Some((self.number, self.line.trim())));
+            }
+        }
+    }
 }
 
 fn has_content(line: &str) -> bool {
@@ -91,19 +118,21 @@ fn fill_dense(row: &mut StringRecord, mut line: &str) {
     }
 }
 
-fn sparse_row(mut pairs: &str, defaults: &[String]) -> Option<StringRecord> {
-    let mut values = defaults.to_vec();
+fn fill_sparse(row: &mut StringRecord, mut pairs: &str, defaults: &[String]) -> Option<()> {
+    let mut values: Vec<_> = defaults.iter().map(Cow::from).collect();
     while !pairs.trim_start().starts_with('}') {
         let (column, rest) = take_value(pairs, char::is_whitespace);
         let (value, rest) = take_value(rest, ends_sparse_value);
         *values.get_mut(column.parse::<usize>().ok()?)? = value;
         pairs = rest.strip_prefix(',').unwrap_or(rest);
     }
-    Some(values.into())
+    row.clear();
+    values.iter().for_each(|value| row.push_field(value));
+    Some(())
 }
 
 /// The value that `text` starts with, quoted or bare, and what follows it.
-fn take_value(text: &str, ends: impl Fn(char) -> bool) -> (String, &str) {
+fn take_value(text: &str, ends: impl Fn(char) -> bool) -> (Cow<'_, str>, &str) {
     let text = text.trim_start();
     let Some(quoted) = text.strip_prefix(QUOTES) else {
         let (value, rest) = text.split_at(text.find(ends).unwrap_or(text.len()));
@@ -113,5 +142,5 @@ fn take_value(text: &str, ends: impl Fn(char) -> bool) -> (String, &str) {
     while let Some(character) = characters.next().filter(|&it| !text.starts_with(it)) {
         value.extend(if character == '\\' { characters.next() } else { Some(character) });
     }
-    (value, characters.as_str().trim_start())
+    (value.into(), characters.as_str().trim_start())
 }

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+/// Spreadsheets write it in Swedish, Norwegian and Finnish.
+const MINUS_SIGN: char = '\u{2212}';
 const MISSING: [&str; 8] = ["", "?", "-", "na", "nan", "n/a", "#n/a", "null"];
 
 pub(super) fn is_missing(text: &str) -> bool {
@@ -22,15 +24,22 @@ impl<'a> Cell<'a> {
         }
         let is = |word: &str| text.eq_ignore_ascii_case(word);
         match notation.read(text) {
-            // Adding zero turns -0 into 0.
-            Some(number) if number.is_finite() => Self::Number(number + 0.0),
-            Some(_) => Self::Missing,
+            Some(number) => Self::number(number),
             None if text.trim().len() < text.len() => Self::parse(text.trim(), notation),
+            None if text.starts_with(MINUS_SIGN) => {
+                let ascii = text.replacen(MINUS_SIGN, "-", 1);
+                notation.read(&ascii).map_or(Self::Word(text), Self::number)
+            }
             None if is_missing(text) => Self::Missing,
             None if is("true") => Self::Number(1.0),
             None if is("false") => Self::Number(0.0),
             None => Self::Word(text),
         }
+    }
+
+    pub(super) fn number(number: f32) -> Self {
+        // Adding zero turns -0 into 0.
+        if number.is_finite() { Self::Number(number + 0.0) } else { Self::Missing }
     }
 
     pub(super) fn is_number(self) -> bool {
@@ -57,7 +66,7 @@ impl Notation {
     /// Goes by the cells that are numbers in only one notation.
     pub(super) fn of<'a>(cells: impl Iterator<Item = &'a str>) -> Self {
         let (mut points, mut commas) = (0, 0);
-        for text in cells.map(str::trim) {
+        for text in cells.map(|text| text.trim().trim_start_matches(MINUS_SIGN)) {
             let (point, comma) = (Self::Point.read(text), Self::Comma.read(text));
             points += usize::from(point.is_some() && comma.is_none());
             commas += usize::from(comma.is_some() && point.is_none());
@@ -76,6 +85,7 @@ impl Notation {
                 Ok(number) => return Some(number),
                 Err(_) => ('.', ','),
             },
+            Self::Comma if text.bytes().all(|it| it.is_ascii_digit()) => return text.parse().ok(),
             Self::Comma => (',', '.'),
         };
         if !text.starts_with(|it: char| it.is_ascii_digit() || matches!(it, '-' | '+' | ',')) {

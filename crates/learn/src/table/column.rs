@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cell::Cell;
 use super::{MAX_SYMBOLS, Role, quote};
@@ -61,6 +61,15 @@ impl Tally {
         self.first_word.as_deref()
     }
 
+    /// The end of a sentence about the words.
+    pub(super) fn example(&self) -> String {
+        self.first_word().map(|word| format!(", such as {word}")).unwrap_or_default()
+    }
+
+    pub(super) fn words(&self) -> &[String] {
+        &self.words
+    }
+
     pub(super) fn word_cells(&self) -> usize {
         self.word_cells
     }
@@ -68,7 +77,8 @@ impl Tally {
     /// The column's words and numbers as symbols, in order, unless there are too many.
     pub(super) fn symbols(&self, stored: impl Iterator<Item = f32>) -> Option<Vec<String>> {
         let mut symbols: BTreeSet<_> = self.words.iter().cloned().collect();
-        for number in stored.filter(|value| !value.is_nan()) {
+        let mut met = FxHashSet::default();
+        for number in stored.filter(|value| !value.is_nan() && met.insert(value.to_bits())) {
             symbols.insert(number.to_string());
             if symbols.len() > MAX_SYMBOLS {
                 return None;
@@ -86,12 +96,15 @@ impl Tally {
         let places: FxHashMap<_, _> =
             symbols.iter().map(String::as_str).zip(0u16..=u16::MAX).collect();
         let of_words: Vec<_> = self.words.iter().map(|word| places.get(word.as_str())).collect();
+        let of_numbers: FxHashMap<_, _> = (symbols.iter())
+            .filter_map(|it| Some((it.parse::<f32>().ok()?.to_bits(), &places[it.as_str()])))
+            .collect();
         let mut known = 0;
         for value in stored {
             let place = if value.is_nan() {
                 unboxed(*value).and_then(|index| *of_words.get(index)?)
             } else {
-                places.get(value.to_string().as_str())
+                of_numbers.get(&value.to_bits()).copied()
             };
             known += usize::from(place.is_some());
             *value = place.map_or(f32::NAN, |&place| f32::from(place));

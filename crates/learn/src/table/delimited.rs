@@ -1,12 +1,13 @@
 //! Delimited text: which separator it uses, where its rows start, and whether it has a header.
 
 use std::collections::BTreeMap;
-use std::io::Read;
+use std::io::{Read, Take};
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::cell::{Cell, Notation};
-use super::source::Source;
+use super::limits::{MAX_LINE_BYTES, line_too_long};
+use super::source::{Row, Source, unreadable};
 
 /// The earlier wins a tie, since commas and spaces also occur inside cells.
 const SEPARATORS: [u8; 5] = *b"\t;|, ";
@@ -29,8 +30,8 @@ pub(super) fn open(opening: &str, text: impl Read + 'static) -> Result<Source, S
 
     let mut reader = Rows::new(text, separator);
     let mut to_skip = titles + usize::from(header.is_some());
-    let next_row = Box::new(move |row: &mut StringRecord| {
-        while reader.next(row).map_err(|error| format!("cannot read it: {error}"))? {
+    let next_row = Box::new(move |Row { texts: row, .. }: &mut Row| {
+        while reader.next(row)? {
             let is_comment = row.len() != full_width && row[0].starts_with('#');
             if to_skip > 0 {
                 to_skip -= 1;
@@ -43,12 +44,12 @@ pub(super) fn open(opening: &str, text: impl Read + 'static) -> Result<Source, S
         }
         Ok(None)
     });
-    Ok(Source { names, width, nominal: Vec::new(), notation, unit: "line", next_row })
+    Ok(Source { names, width, nominal: Vec::new(), notation, rows: 0, unit: "line", next_row })
 }
 
 /// The rows that are not blank.
 struct Rows<R> {
-    reader: Reader<R>,
+    reader: Reader<Take<R>>,
     separator: u8,
     line: u64,
 }
@@ -57,12 +58,26 @@ impl<R: Read> Rows<R> {
     fn new(text: R, separator: u8) -> Self {
         let mut builder = ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(separator);
-        Self { reader: builder.from_reader(text), separator, line: 0 }
+        Self { reader: builder.from_reader(text.take(0)), separator, line: 0 }
     }
 
-    fn next(&mut self, row: &mut StringRecord) -> csv::Result<bool> {
-        while self.reader.read_record(row)? {
-            self.line = row.position().map_or(0, csv::Position::line);
+    fn next(&mut self, row: &mut StringRecord) -> Result<bool, String> {
+        loop {
+            self.reader.get_mut().set_limit(MAX_LINE_BYTES);
+            self.line = self.reader.position().line();
+            let is_read = self.reader.read_record(row);
+            if self.reader.get_ref().limit() == 0 {
+                return Err(line_too_long(self.line) + ", or opens a quote that is never closed");
+            }
+            if !is_read.map_err(unreadable)? {
+                return Ok(false);
+            }
+            let last_line = self.reader.position().line() - 1;
+            if last_line > self.line {
+                // Either empty lines came first, or a cell has line breaks.
+                let breaks = row.as_slice().matches('\n').count() as u64;
+                self.line = self.line.max(last_line.saturating_sub(breaks));
+            }
             if self.separator == b' ' {
                 *row = row.iter().filter(|cell| !cell.is_empty()).collect();
             }
@@ -70,7 +85,6 @@ impl<R: Read> Rows<R> {
                 return Ok(true);
             }
         }
-        Ok(false)
     }
 }
 

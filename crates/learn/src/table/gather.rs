@@ -1,12 +1,11 @@
 //! Collects the rows of several files into one matrix.
 
-use csv::StringRecord;
+use rustc_hash::FxHashMap;
 
-use super::cell::Cell;
 use super::column::Tally;
 use super::labels::Labels;
-use super::source::Source;
-use super::{Column, MAX_SYMBOLS, MAX_VALUES, Options, Role, Schema, Table, quote, some_of};
+use super::source::{Row, Source};
+use super::{Column, MAX_SYMBOLS, Options, Role, Schema, Table, limits, quote, some_of};
 use crate::{NORMAL, Samples};
 
 pub(super) struct Gatherer {
@@ -44,24 +43,23 @@ impl Gatherer {
         let label_place = places.remove(label.ok_or("no column is the label")?);
         let Source { width, unit, notation, .. } = source;
         let rows_before = self.labels.len();
-        let (mut row, mut unlabelled, mut first_unlabelled) = (StringRecord::new(), 0, None);
+        self.make_room(source.rows)?;
+        let (mut row, mut unlabelled, mut first_unlabelled) = (Row::default(), 0, None);
         while let Some(number) = (source.next_row)(&mut row)? {
-            if row.len() != width {
-                return Err(format!("{unit} {number} has {} cells, not {width}", row.len()));
+            if row.texts.len() != width {
+                return Err(format!("{unit} {number} has {} cells, not {width}", row.texts.len()));
             }
-            let label = self.label_set.index(&row[label_place]);
-            let Some(label) = label.map_err(|why| self.about_label(&why))? else {
+            let label = self.label_set.index(&row.text(label_place));
+            let blame = |why: String| format!("{unit} {number}: {}", self.about_label(&why));
+            let Some(label) = label.map_err(blame)? else {
                 unlabelled += 1;
                 first_unlabelled.get_or_insert(number);
                 continue;
             };
-            if self.values.len() + places.len() > MAX_VALUES {
-                return Err(format!("the rows hold more than the limit of {MAX_VALUES} values"));
-            }
+            self.make_room(1)?;
             self.labels.push(label);
             self.values.extend(self.tallies.iter_mut().zip(&places).map(|(tally, &place)| {
-                let cell = Cell::parse(&row[place], notation);
-                tally.store(cell, || format!("{file}, {unit} {number}"))
+                tally.store(row.cell(place, notation), || format!("{file}, {unit} {number}"))
             }));
         }
         if self.labels.len() == rows_before {
@@ -71,6 +69,15 @@ impl Gatherer {
             format!("{file}: rows without a label are skipped: {unlabelled}, from {unit} {first}")
         }));
         Ok(())
+    }
+
+    fn make_room(&mut self, more_rows: u64) -> Result<(), String> {
+        let (rows, width) = (self.labels.len() as u64 + more_rows, self.tallies.len());
+        limits::check_rows(rows, width)?;
+        let more_rows = more_rows as usize;
+        let room =
+            self.values.try_reserve(more_rows * width).and(self.labels.try_reserve(more_rows));
+        room.map_err(|_| format!("there is not enough memory for {rows} rows: use a sample"))
     }
 
     /// Settles which features are symbolic, and which class is normal.
@@ -95,10 +102,12 @@ impl Gatherer {
             {
                 tally.index(self.values[at..].iter_mut().step_by(width), &symbols);
                 self.warnings.extend(numbers_as_words(&name, &symbols));
+                self.warnings.extend(respelt_symbols(&name, &symbols));
                 column.role = Role::Symbolic(symbols);
             } else {
                 self.warnings.push(format!(
-                    "column {name} is left out, as it has over {MAX_SYMBOLS} different words"
+                    "column {name} is left out, as it has over {MAX_SYMBOLS} different words{}",
+                    tally.example()
                 ));
                 column.role = Role::Ignored;
             }
@@ -123,17 +132,18 @@ impl Gatherer {
             let name = quote(&column.name);
             if let Role::Symbolic(symbols) = &column.role {
                 let unseen = tally.index(self.values[at..].iter_mut().step_by(width), symbols);
-                let example = tally.first_word().map(|it| format!(", such as {it}"));
+                self.warnings.extend(respelt_symbols(&name, tally.words()).filter(|_| unseen > 0));
                 self.warnings.extend((unseen > 0).then(|| {
                     format!(
                         "column {name}: symbols not seen in training count as missing: {unseen}{}",
-                        example.unwrap_or_default()
+                        tally.example()
                     )
                 }));
-            } else if let Some(word) = tally.first_word().filter(|_| tally.is_mostly_words()) {
+            } else if tally.is_mostly_words() {
                 return Err(format!(
                     "the columns differ from those of the training data: {name} held numbers, but \
-                     here holds words, such as {word}"
+                     here holds words{}",
+                    tally.example()
                 ));
             } else {
                 self.warnings.extend(stray_words(&name, tally));
@@ -183,12 +193,28 @@ fn stray_words(name: &str, tally: &Tally) -> Option<String> {
     Some(format!("column {name}: cells that are no number count as missing: {count}, from {first}"))
 }
 
-/// Numbers with units or thousands separators would otherwise lose their order unnoticed.
+/// They may be one symbol typed in two ways, but flags such as Zeek's `history` do go by case.
+fn respelt_symbols(name: &str, symbols: &[String]) -> Option<String> {
+    let mut by_lower_case = FxHashMap::default();
+    symbols.iter().find_map(|symbol| {
+        let earlier = by_lower_case.insert(symbol.to_lowercase(), symbol)?;
+        Some(format!(
+            "column {name}: {} and {} count as different symbols, since case matters",
+            quote(earlier),
+            quote(symbol)
+        ))
+    })
+}
+
+/// Numbers with units, brackets or thousands separators would otherwise lose their order unnoticed.
 fn numbers_as_words(name: &str, symbols: &[String]) -> Option<String> {
-    let is_dressed_number = |symbol: &&String| {
-        let bare = symbol.replace([',', ' ', '\u{a0}', '\u{202f}', '\'', '%', '$', '€'], "");
-        symbol.parse::<f32>().is_err() && bare.parse::<f32>().is_ok()
+    let holds_number = |symbol: &&String| {
+        let bare = symbol.trim_start_matches(|it: char| !it.is_alphanumeric());
+        let bare = bare.trim_end_matches(|it: char| !it.is_ascii_digit());
+        bare.replace([',', ' ', '\u{a0}', '\u{202f}', '\''], "").parse::<f32>().is_ok()
     };
-    let example = quote(symbols.iter().find(is_dressed_number)?);
-    Some(format!("column {name} is read as symbols, since {example} is not a plain number"))
+    let numbers: Vec<_> = symbols.iter().filter(holds_number).collect();
+    let example = quote(numbers.iter().find(|symbol| symbol.parse::<f32>().is_err())?);
+    (2 * numbers.len() > symbols.len())
+        .then(|| format!("column {name} is read as symbols, since {example} is not a plain number"))
 }

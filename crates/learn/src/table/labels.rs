@@ -24,6 +24,10 @@ impl Labels {
         if let Some(&index) = self.by_spelling.get(cell) {
             return Ok(Some(index));
         }
+        // Every row after the quote would be lost in this label.
+        if cell.trim().contains('\n') {
+            return Err("has a line break in a label: is a quote never closed?".into());
+        }
         let name = tidy(cell);
         if is_missing(&name) {
             return Ok(None);

@@ -6,6 +6,7 @@ mod column;
 mod delimited;
 mod gather;
 mod labels;
+mod limits;
 mod parquet;
 mod schema;
 mod source;
@@ -15,16 +16,11 @@ mod tests;
 use std::path::Path;
 
 use self::gather::Gatherer;
+pub(crate) use self::limits::{MAX_CLASSES, MAX_COLUMNS, MAX_SYMBOLS};
 pub use self::schema::{Column, Role, Schema};
 use self::source::Source;
+pub(crate) use self::source::decoded;
 use crate::Samples;
-
-pub const MAX_COLUMNS: usize = 2_000;
-pub const MAX_CLASSES: usize = 100;
-/// A column with more different words than this is taken for an identifier.
-pub const MAX_SYMBOLS: usize = 1_000;
-/// Rows times features, at four bytes each.
-pub const MAX_VALUES: usize = 1_000_000_000;
 
 /// How to read training rows. A column is given by its name, or by its number from 1.
 #[derive(Clone, Debug, Default)]

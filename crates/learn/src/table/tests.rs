@@ -60,6 +60,8 @@ fn every_spelling_of_a_table_gives_the_same_rows() {
         PLAIN.replace(',', "   "),
         PLAIN.replace(',', ", ").replace("1, normal", "1, Normal"),
         PLAIN.replace('\n', ",\n"),
+        PLAIN.replace('\n', "\r"),
+        PLAIN.trim_end().to_owned(),
     ] {
         assert_plain(training(text));
     }
@@ -75,10 +77,57 @@ fn thousands_are_grouped_only_where_the_file_shows_its_decimal_mark() {
 }
 
 #[test]
+fn a_minus_sign_is_read_and_other_dressed_numbers_are_reported() {
+    let read = |[a, b]: [&str; 2]| training(format!("x;label\n{a};normal\n{b};sybil\n")).unwrap();
+    assert_eq!(read(["\u{2212}71,5", "\u{2212}3"]).samples.values, [-71.5, -3.0]);
+    for cells in [["(71.5)", "(3)"], ["71.5-", "3-"], ["-71 dBm", "-3 dBm"], ["5%", "7%"]] {
+        assert!(read(cells).warnings[0].contains("is not a plain number"), "{cells:?}");
+    }
+    assert_eq!(read(["S0", "S1"]).warnings, [""; 0]);
+}
+
+#[test]
+fn symbols_that_differ_only_in_case_are_reported() {
+    let respelt = PLAIN.replacen("udp", "UDP", 1);
+    assert!(training(&respelt).unwrap().warnings[0].contains("`UDP` and `udp`"));
+    assert!(testing(&respelt).unwrap().warnings[0].contains("`udp` and `UDP`"));
+}
+
+#[test]
+fn a_fault_is_put_on_its_own_line_whatever_ends_the_lines() {
+    for end in ["\n", "\r\n", "\r"] {
+        let table = |rest: &str| training(format!("{PLAIN}{rest}").replace('\n', end));
+        assert_refused(table("\n\n1,udp"), "line 7 has 2 cells");
+        assert_refused(table("1,\"u\ndp\",1,normal\n\n1,\"u\ndp\"\n"), "line 8 has 2 cells");
+        let unclosed = table("1,udp,1,\"sybil\n2,udp,1,normal\n");
+        assert_refused(unclosed, "line 5: the label column `label` has a line break");
+        assert_plain(training(ARFF.replace('\n', end)));
+    }
+}
+
+#[test]
+fn tables_past_the_limits_are_refused() {
+    let endless = "7".repeat(2_000_000);
+    assert_refused(training(format!("{PLAIN}{endless}")), "line 5 is over the limit");
+    assert_refused(training(format!("{ARFF}{endless}")), "line 11 is over the limit");
+    assert_refused(training("1,".repeat(1_000_000)), "limit of 2000 columns");
+    let attributes = "@attribute x real\n".repeat(3_000);
+    assert_refused(training(format!("@relation r\n{attributes}")), "limit of 2000 columns");
+    let classes: String = (0..200).map(|class| format!("1,udp,1,c{class}\n")).collect();
+    assert_refused(training(format!("{PLAIN}{classes}")), "over 100 classes");
+    let comment = gzip(&format!("%{}\n", " ".repeat(900_000)));
+    assert_refused(training([gzip(ARFF), comment.repeat(200)].concat()), "200 times its size");
+}
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut packer = GzEncoder::new(Vec::new(), flate2::Compression::best());
+    packer.write_all(text.as_bytes()).unwrap();
+    packer.finish().unwrap()
+}
+
+#[test]
 fn gzip_is_unpacked_and_a_cut_file_is_refused() {
-    let mut packer = GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    packer.write_all(PLAIN.as_bytes()).unwrap();
-    let packed = packer.finish().unwrap();
+    let packed = gzip(PLAIN);
     assert_plain(training(&packed));
     assert_refused(training(&packed[..packed.len() - 12]), "cannot read");
 }
@@ -94,8 +143,8 @@ fn arff_rows_may_be_quoted_weighted_or_sparse() {
     assert_refused(training(ARFF.replace("2 1}", "9 1}")), "line 10");
 }
 
-#[test]
-fn parquet_gives_the_same_rows() {
+/// The rows of [`PLAIN`], `copies` times over in each of `groups` groups.
+fn parquet_file(groups: usize, copies: usize) -> Vec<u8> {
     use ::parquet::data_type::{ByteArrayType, DataType, DoubleType, Int64Type};
     use ::parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 
@@ -103,9 +152,12 @@ fn parquet_gives_the_same_rows() {
         group: &mut SerializedRowGroupWriter<Vec<u8>>,
         values: &[T::T],
         present: Option<&[i16]>,
+        copies: usize,
     ) {
         let mut column = group.next_column().unwrap().unwrap();
-        column.typed::<T>().write_batch(values, present, None).unwrap();
+        for _ in 0..copies {
+            column.typed::<T>().write_batch(values, present, None).unwrap();
+        }
         column.close().unwrap();
     }
     let schema = "message m { required double rate; required binary kind (UTF8); \
@@ -113,15 +165,25 @@ fn parquet_gives_the_same_rows() {
     let schema = ::parquet::schema::parser::parse_message_type(schema).unwrap();
     let mut writer =
         SerializedFileWriter::new(Vec::new(), schema.into(), Default::default()).unwrap();
-    let mut group = writer.next_row_group().unwrap();
-    put::<DoubleType>(&mut group, &[0.5, 1.5, 2.0], None);
-    put::<ByteArrayType>(&mut group, &["udp", "tcp", "udp"].map(Into::into), None);
-    put::<Int64Type>(&mut group, &[3, 1], Some(&[1, 0, 1]));
-    put::<ByteArrayType>(&mut group, &["normal", "sybil", "normal"].map(Into::into), None);
-    group.close().unwrap();
-    let bytes = writer.into_inner().unwrap();
+    for _ in 0..groups {
+        let mut group = writer.next_row_group().unwrap();
+        put::<DoubleType>(&mut group, &[0.5, 1.5, 2.0], None, copies);
+        put::<ByteArrayType>(&mut group, &["udp", "tcp", "udp"].map(Into::into), None, copies);
+        put::<Int64Type>(&mut group, &[3, 1], Some(&[1, 0, 1]), copies);
+        let labels = ["normal", "sybil", "normal"].map(Into::into);
+        put::<ByteArrayType>(&mut group, &labels, None, copies);
+        group.close().unwrap();
+    }
+    writer.into_inner().unwrap()
+}
+
+#[test]
+fn parquet_gives_the_same_rows_across_batches_and_groups() {
+    let bytes = parquet_file(1, 1);
     assert_plain(training(&bytes));
     assert_refused(training(&bytes[..bytes.len() / 2]), "cannot read");
+    let long = training(parquet_file(2, 1_000)).unwrap();
+    assert!(contents(&long) == contents(&training(PLAIN.repeat(2_000)).unwrap()));
 }
 
 #[test]

@@ -1,9 +1,5 @@
 //! `motewatch evaluate`: how well a model labels rows.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
-
 use anyhow::Result;
 use comfy_table::{CellAlignment, Table, presets};
 use cpu_time::ProcessTime;
@@ -13,8 +9,6 @@ use serde::Serialize;
 
 use super::options::EvaluateOptions;
 use super::{accept, bad_input, print, report_time};
-
-const MAX_MODEL_BYTES: u64 = 1 << 30;
 
 #[derive(Serialize)]
 struct Report {
@@ -30,7 +24,8 @@ struct Report {
 }
 
 pub(crate) fn evaluate(options: &EvaluateOptions) -> Result<()> {
-    let model = load(&options.model)?;
+    let model = Model::read(&options.model)
+        .map_err(|why| bad_input(format!("`{}`, {why}", options.model.display())))?;
     let samples = accept(table::read_like(&options.data, &model.schema))?.samples;
     let start = ProcessTime::now();
     let evaluation = Evaluation::new(&samples, |row| model.predict(row));
@@ -58,14 +53,6 @@ pub(crate) fn evaluate(options: &EvaluateOptions) -> Result<()> {
     let it = &report.evaluation;
     let known = model.schema.classes().len();
     print(&[headline(&report), confusion(it, known), class_rates(it)].join("\n\n"))
-}
-
-fn load(path: &Path) -> Result<Model> {
-    let shown = path.display();
-    let text = File::open(path).and_then(|file| io::read_to_string(file.take(MAX_MODEL_BYTES)));
-    let text = text.map_err(|why| bad_input(format!("cannot read the model `{shown}`: {why}")))?;
-    Model::from_text(text.trim_start_matches('\u{feff}'))
-        .map_err(|fault| bad_input(format!("`{shown}`, {fault}")))
 }
 
 fn headline(report: &Report) -> String {

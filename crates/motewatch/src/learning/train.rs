@@ -1,7 +1,7 @@
 //! `motewatch train`: tables in, a model file out.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -37,11 +37,11 @@ pub(crate) fn train(options: &TrainOptions) -> Result<()> {
     );
     let (start, seed) = (ProcessTime::now(), Seed(options.seed));
     let classifier = match options.learner {
-        Learner::Svm => train_svm(&samples, &options.svm, seed),
+        Learner::Svm => train_svm(&samples, &options.svm, seed)?,
         Learner::Fuzzy => train_rules(Method::Fuzzy, &samples, &options.rules, seed),
         Learner::Neutrosophic => train_rules(Method::Neutrosophic, &samples, &options.rules, seed),
-        Learner::Pca => pca::train(&samples).map(Classifier::Pca).map_err(bad_input),
-    }?;
+        Learner::Pca => Classifier::Pca(pca::train(&samples).map_err(bad_input)?),
+    };
     report_time("trained", start);
     let description = match &classifier {
         Classifier::Svm(svm) => describe(svm, &samples),
@@ -94,10 +94,8 @@ fn check_options_suit_learner(options: &TrainOptions) -> Result<()> {
 /// can be lost to a slip.
 fn destination(out: &Path) -> Result<PathBuf> {
     let Ok(existing) = fs::canonicalize(out) else { return Ok(out.to_owned()) };
-    let mut start = Vec::new();
-    let is_readable = existing.is_file()
-        && File::open(&existing).and_then(|file| file.take(64).read_to_end(&mut start)).is_ok();
-    if is_readable && (start.is_empty() || Model::starts(&start)) {
+    let is_replaceable = |file: File| Ok(file.metadata()?.len() == 0 || Model::starts(file)?);
+    if existing.is_file() && File::open(&existing).and_then(is_replaceable).unwrap_or(false) {
         return Ok(existing);
     }
     Err(bad_input(format!("`{}` exists and is no model: choose another --out", out.display())))
@@ -111,19 +109,14 @@ fn draft_beside(out: &Path) -> Result<tempfile::NamedTempFile> {
         .map_err(|error| bad_input(format!("cannot write `{}`: {error}", out.display())))
 }
 
-fn train_rules(
-    method: Method,
-    samples: &Samples,
-    options: &RuleOptions,
-    seed: Seed,
-) -> Result<Classifier> {
+fn train_rules(method: Method, samples: &Samples, options: &RuleOptions, seed: Seed) -> Classifier {
     let mut settings = rules::Options { paper: options.paper, ..rules::Options::default() };
     if let Some(max_rules) = options.max_rules {
         settings.max_rules = max_rules.into();
     }
     let stages = Stages::new();
     let rules = rules::train(method, samples, &settings, seed, &|it, done| stages.reach(it, done));
-    rules.map(Classifier::Rules).map_err(bad_input)
+    Classifier::Rules(rules)
 }
 
 fn train_svm(samples: &Samples, options: &SvmOptions, seed: Seed) -> Result<Classifier> {

@@ -1,5 +1,7 @@
 //! One class against the rest over given centres: an SVM with a squared hinge, by Newton's method.
 
+use crate::arithmetic::{add_scaled, cholesky, dot, solve, solve_lower};
+
 const RIDGE: f64 = 1e-3;
 const NEWTON_STEPS: usize = 2;
 const STEP_SHARES: [f64; 5] = [1.0, 0.5, 0.25, 0.1, 0.02];
@@ -108,46 +110,6 @@ impl<'a> Output<'a> {
         }
         self.factor = cholesky(triangle, RIDGE);
     }
-}
-
-/// The factor of the symmetric matrix that has this lower `triangle`, and `ridge` on its diagonal.
-pub(super) fn cholesky(triangle: Vec<Vec<f64>>, ridge: f64) -> Vec<Vec<f64>> {
-    let mut factor = Vec::new();
-    for mut line in triangle {
-        let diagonal = line.pop().unwrap_or_default() + ridge;
-        let mut line = solve_lower(&factor, line);
-        line.push(libm::sqrt((diagonal - dot(&line, &line)).max(ridge)));
-        factor.push(line);
-    }
-    factor
-}
-
-pub(super) fn solve(factor: &[Vec<f64>], right: Vec<f64>) -> Vec<f64> {
-    solve_upper(factor, solve_lower(factor, right))
-}
-
-fn solve_lower(factor: &[Vec<f64>], mut right: Vec<f64>) -> Vec<f64> {
-    for (at, line) in factor.iter().enumerate() {
-        right[at] = (right[at] - dot(&line[..at], &right)) / line[at];
-    }
-    right
-}
-
-fn solve_upper(factor: &[Vec<f64>], mut right: Vec<f64>) -> Vec<f64> {
-    for (at, line) in factor.iter().enumerate().rev() {
-        right[at] /= line[at];
-        let solved = right[at];
-        add_scaled(&mut right[..at], -solved, line);
-    }
-    right
-}
-
-pub(super) fn dot(one: &[f64], other: &[f64]) -> f64 {
-    one.iter().zip(other).map(|(a, b)| a * b).sum()
-}
-
-fn add_scaled(sum: &mut [f64], factor: f64, values: &[f64]) {
-    sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
 }
 
 fn mix(from: &[f64], to: &[f64], share: f64) -> Vec<f64> {

@@ -1,7 +1,7 @@
 //! Refits a compact SVM to rows from the field, and drops the centres that it can do without.
 
-use super::output::{cholesky, dot, solve};
 use super::{Compact, Weights, likeliest_attack};
+use crate::arithmetic::{cholesky, dot, solve};
 use crate::svm::kernel::Kernel;
 
 /// How far into the normal side a false alarm is asked to move, in margins.
