@@ -14,7 +14,15 @@ use crate::dataset::DATASET_FILES;
 use crate::folder::Folder;
 use crate::standing::Standing;
 
+/// Those that it writes, beside the scenario's own.
+pub(crate) const KEPT_FILES: [&str; 6] =
+    [CIRCUMSTANCES, CURVES, NODES, ONTOLOGY, SUMMARY, VERDICTS];
+const CIRCUMSTANCES: &str = "run.json";
+const CURVES: &str = "curves.csv";
+const NODES: &str = "nodes.csv";
 const SUMMARY: &str = "summary.json";
+const VERDICTS: &str = "verdicts.csv";
+
 const INTERIM_PERIOD: Duration = Duration::from_secs(2);
 
 pub(crate) struct Keeper<'a> {
@@ -65,13 +73,13 @@ impl<'a> Keeper<'a> {
             }
             self.inputs = None;
         }
-        folder.write("nodes.csv", |out| write_nodes(&results.nodes, out))?;
+        folder.write(NODES, |out| write_nodes(&results.nodes, out))?;
         match &results.ontology[..] {
             [] => folder.discard(ONTOLOGY)?,
             slices => folder.write(ONTOLOGY, |out| write_ontology(slices, &results.nodes, out))?,
         }
-        folder.write("verdicts.csv", |out| write_verdicts(&results.verdicts, out))?;
-        folder.write("curves.csv", |out| results.curves.write(out))?;
+        folder.write(VERDICTS, |out| write_verdicts(&results.verdicts, out))?;
+        folder.write(CURVES, |out| results.curves.write(out))?;
         folder.write_json(SUMMARY, &results.summary)
     }
 
@@ -86,7 +94,7 @@ impl<'a> Keeper<'a> {
         error: Option<&Error>,
     ) -> Result<()> {
         let error = error.map(|error| format!("{error:#}"));
-        self.folder.write_json("run.json", &self.circumstances(standing, error))
+        self.folder.write_json(CIRCUMSTANCES, &self.circumstances(standing, error))
     }
 
     /// `run.json`: what may differ between two runs of one scenario and seed.

@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Result, anyhow};
 use motewatch_engine::Checkpoint;
 use motewatch_patrol::DETECTOR_FAILED;
-use motewatch_record::{ONTOLOGY, Roster, Scorekeeper};
+use motewatch_record::{Roster, Scorekeeper};
 use motewatch_scenario::Scenario;
 use motewatch_view::REPORT;
 
@@ -16,7 +16,7 @@ use crate::capture::{CAPTURE, CaptureFile};
 use crate::cli::RunOptions;
 use crate::dataset::{DATASET_FILES, DatasetFile};
 use crate::folder::Folder;
-use crate::keeper::Keeper;
+use crate::keeper::{KEPT_FILES, Keeper};
 use crate::listen::{Metrics, Server};
 use crate::pages::{Film, Live};
 use crate::progress::Progress;
@@ -45,19 +45,8 @@ pub(crate) fn run(program: &Motewatch, options: &RunOptions) -> Result<()> {
     let folder = match &options.out {
         Some(path) => {
             let inputs = files.iter().map(|(name, _)| name.as_str());
-            let names: Vec<_> = inputs
-                .chain([
-                    CAPTURE,
-                    ONTOLOGY,
-                    REPORT,
-                    "curves.csv",
-                    "nodes.csv",
-                    "run.json",
-                    "summary.json",
-                    "verdicts.csv",
-                ])
-                .chain(DATASET_FILES)
-                .collect();
+            let names: Vec<_> =
+                inputs.chain([CAPTURE, REPORT]).chain(KEPT_FILES).chain(DATASET_FILES).collect();
             Folder::claim(path, &names, options.force)?
         }
         None => Folder::fresh(&options.scenario.file_stem().unwrap_or_default().to_string_lossy())?,

@@ -54,8 +54,8 @@ impl Link {
     /// Sends a message, without waiting for the peer to read it. Not cancel-safe.
     ///
     /// A small message has left when this returns. The rest of a large one, and any packet that has
-    /// to be resent, leaves during later awaits. Only a peer with over 1 GiB unread, or one that is
-    /// too busy to acknowledge 10 MB, makes this wait.
+    /// to be resent, leaves during later awaits. Only a peer whose window is full of unread bytes,
+    /// or one that is too busy to acknowledge 10 MB, makes this wait.
     pub async fn send(&mut self, message: &impl Serialize) -> Result<(), Error> {
         let bytes = self.outbox.encode(message, self.size_limit)?;
         self.outgoing.write_all(bytes).await.map_err(Error::from_write)?;
@@ -79,11 +79,6 @@ impl Link {
     pub async fn receive_eagerly<T: DeserializeOwned>(&mut self) -> Result<T, Error> {
         self.poller.wait(fill(&mut self.inbox, &mut self.incoming, self.size_limit)).await?;
         self.inbox.decode()
-    }
-
-    /// Waits until the link ends, and says why. Messages may still be waiting to be received.
-    pub async fn closed(&self) -> Error {
-        Error::from_connection(self.connection.closed().await)
     }
 
     /// Closes the link once the peer has got everything sent, or has itself closed.

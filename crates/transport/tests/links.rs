@@ -164,7 +164,6 @@ async fn what_was_sent_before_finishing_can_be_read_after_the_close() {
     sender.send(&large).await.unwrap();
     sender.finish().await.unwrap();
     caller.close().await;
-    assert!(matches!(receiver.closed().await, Error::Closed));
     sleep(Duration::from_millis(300)).await;
     assert!(receiver.receive::<String>().await.unwrap() == large);
     assert!(matches!(receiver.receive::<String>().await, Err(Error::Closed)));
@@ -217,7 +216,6 @@ async fn a_peer_that_vanishes_times_out_while_a_quiet_one_does_not() {
     let start = Instant::now();
     assert!(matches!(link.receive_eagerly::<u8>().await, Err(Error::TimedOut)));
     assert!(start.elapsed() < IDLE_TIMEOUT + Duration::from_secs(4));
-    assert!(matches!(link.closed().await, Error::TimedOut));
     assert!(matches!(link.finish().await, Err(Error::TimedOut)));
     peer.join().unwrap();
 
