@@ -3,8 +3,7 @@
 use std::time::{Duration, Instant};
 
 use motewatch_base::{Span, Time};
-use motewatch_radio::Consumption;
-use motewatch_record::Batch;
+use motewatch_record::{Baseline, Batch};
 use motewatch_transport::Statistics;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -50,18 +49,20 @@ pub(crate) trait Company {
 }
 
 pub(crate) async fn run(
-    world: &World,
+    world: World,
     mut region: Box<Region>,
     controls: Controls,
     company: &mut impl Company,
 ) -> Result<WorkerReport, Error> {
-    let mut troupe = Troupe::spawn(world, &region).await;
+    let mut troupe = Troupe::spawn(&world, &region).await;
     let radios = world.deployment.radios.len() as u32;
+    let World { duration, shutter, settled: settling, stop_at_first_death, .. } = world;
+    drop(world);
     // Large networks have checkpoints more often, to bound the records held and keep progress moving.
     // No result depends on them.
     let gap = (Span::secs(10_000) / u64::from(radios)).clamp(Span::millis(100), Span::secs(10));
-    let (mut now, end) = (Time::ZERO, Time::after(world.duration));
-    let mut death_watch = if world.stop_at_first_death { now } else { Time::NEVER };
+    let (mut now, end) = (Time::ZERO, Time::after(duration));
+    let mut death_watch = if stop_at_first_death { now } else { Time::NEVER };
     let mut settled = Vec::new();
     // The clocks start when the slowest region is ready.
     company.least(()).await?;
@@ -69,8 +70,8 @@ pub(crate) async fn run(
     let (mut regular, mut lag) = (now, Duration::ZERO);
     let mut report_due = Instant::now() + REPORT_PERIOD;
     loop {
-        if now == world.settled {
-            settled = region.totals(now).into_iter().map(|totals| totals.consumption).collect();
+        if now == settling {
+            settled = region.totals(now).map(|totals| Baseline::of(&totals.consumption)).collect();
         }
         if now == death_watch {
             let Some(life) = company.least(region.sure_life(now)).await? else { break };
@@ -78,11 +79,11 @@ pub(crate) async fn run(
         }
         // A pace or a shutter adds checkpoints between the regular ones, and moves none.
         if now == regular {
-            let stops = [now + gap, world.settled, death_watch, end].into_iter();
+            let stops = [now + gap, settling, death_watch, end].into_iter();
             let Some(stop) = stops.filter(|&it| now < it && it <= end).min() else { break };
             regular = stop;
         }
-        let exposure = world.shutter.map_or(Time::NEVER, |shutter| shutter.next_after(now));
+        let exposure = shutter.map_or(Time::NEVER, |shutter| shutter.next_after(now));
         now = regular.min(metronome.next_beat(now)).min(exposure);
         region = company.advance(&mut troupe, region, now).await?;
         if now == exposure {
@@ -98,7 +99,7 @@ pub(crate) async fn run(
         going_on?;
     }
     region = troupe.wind_up(region, now).await?;
-    if world.shutter.is_some() {
+    if shutter.is_some() {
         region.read_gauges(now);
     }
     company.checkpoint(now, region.take_batch(), None).await?;
@@ -109,10 +110,10 @@ fn report(
     region: &mut Region,
     now: Time,
     lag: Duration,
-    settled: &[Consumption],
+    settled: &[Baseline],
     company: &impl Company,
 ) -> WorkerReport {
-    let settled = settled.iter().cloned().chain(std::iter::repeat(Consumption::default()));
+    let settled = settled.iter().copied().chain(std::iter::repeat(Baseline::default()));
     let (rounds, links) = company.traffic();
     WorkerReport {
         process: std::process::id(),
@@ -121,6 +122,6 @@ fn report(
         lag,
         rounds,
         links,
-        radios: region.totals(now).into_iter().zip(settled).collect(),
+        radios: region.totals(now).zip(settled).collect(),
     }
 }

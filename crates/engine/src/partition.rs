@@ -2,58 +2,92 @@
 
 use std::sync::Arc;
 
-use motewatch_base::Point;
+use motewatch_base::{Point, RadioId};
 use motewatch_radio::{Radio, Seat};
 
 /// Below this many radios, a patch of the field shares a few cache lines whatever its order.
 const PATCH: usize = 16;
+/// To keep a catchment whole, a cut may move by one in this many of the radios that it divides.
+const LEEWAY: usize = 100;
 
-/// Gives `regions` regions equal numbers of radios, by cutting each piece across its longer side.
-/// The cutting goes on within a region, so that neighbours are also close in memory.
-pub(crate) fn seats(radios: &[Radio], regions: usize) -> Arc<[Seat]> {
-    let mut placed: Vec<_> = radios.iter().map(|radio| radio.position).zip(0..).collect();
+/// Gives `regions` regions nearly equal numbers of radios, by cutting each piece across its longer
+/// side. A cut follows the edges of the sinks' `catchments`, where the least traffic is. The cutting
+/// goes on within a region, so that neighbours are also close in memory.
+pub(crate) fn seats(radios: &[Radio], catchments: &[RadioId], regions: usize) -> Arc<[Seat]> {
+    let place = |((id, radio), &sink): ((usize, &Radio), &RadioId)| Placed {
+        id,
+        position: radio.position,
+        sink,
+        sink_position: radios[sink.index()].position,
+    };
+    let mut placed: Vec<_> = radios.iter().enumerate().zip(catchments).map(place).collect();
     let mut seats = vec![Seat { region: 0, index: 0 }; radios.len()];
     share_out(&mut placed, 0, regions, &mut seats);
     seats.into()
 }
 
-type Placed = (Point, usize);
+struct Placed {
+    id: usize,
+    position: Point,
+    sink: RadioId,
+    sink_position: Point,
+}
+
+type Axis = fn(Point) -> f64;
+
+const X: Axis = |point| point.x;
+const Y: Axis = |point| point.y;
 
 fn share_out(placed: &mut [Placed], first: usize, regions: usize, seats: &mut [Seat]) {
     if regions == 1 {
         order_by_place(placed);
-        for (&(_, id), index) in placed.iter().zip(0..) {
-            seats[id] = Seat { region: first as u8, index };
+        for (radio, index) in placed.iter().zip(0..) {
+            seats[radio.id] = Seat { region: first as u8, index };
         }
         return;
     }
     let lower = regions / 2;
-    let (low, high) = cut(placed, placed.len() * lower / regions);
+    let (low, high) = cut_between_catchments(placed, placed.len() * lower / regions);
     share_out(low, first, lower, seats);
     share_out(high, first + lower, regions - lower, seats);
 }
 
+fn cut_between_catchments(placed: &mut [Placed], count: usize) -> (&mut [Placed], &mut [Placed]) {
+    let extents = |axis: Axis| {
+        (extent(placed, |it| axis(it.sink_position)), extent(placed, |it| axis(it.position)))
+    };
+    let along = if extents(X) >= extents(Y) { X } else { Y };
+    placed.sort_unstable_by(|a, b| {
+        let by_sink = along(a.sink_position).total_cmp(&along(b.sink_position));
+        by_sink.then(a.sink.cmp(&b.sink)).then_with(|| a.order(b, along))
+    });
+    let leeway = placed.len() / LEEWAY;
+    let edge = (count.saturating_sub(leeway).max(1)..placed.len().min(count + leeway))
+        .filter(|&at| placed[at - 1].sink != placed[at].sink)
+        .min_by_key(|at| at.abs_diff(count));
+    placed.split_at_mut(edge.unwrap_or(count))
+}
+
 fn order_by_place(placed: &mut [Placed]) {
     if placed.len() > PATCH {
-        let (low, high) = cut(placed, placed.len() / 2);
+        let width = |axis: Axis| extent(placed, |it| axis(it.position));
+        let (along, half) = (if width(X) >= width(Y) { X } else { Y }, placed.len() / 2);
+        placed.select_nth_unstable_by(half, |a, b| a.order(b, along));
+        let (low, high) = placed.split_at_mut(half);
         order_by_place(low);
         order_by_place(high);
     }
 }
 
-fn cut(placed: &mut [Placed], count: usize) -> (&mut [Placed], &mut [Placed]) {
-    let extent = |axis: fn(&Point) -> f64| {
-        let values = || placed.iter().map(|(point, _)| axis(point));
-        values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min)
-    };
-    let is_wide = extent(|point| point.x) >= extent(|point| point.y);
-    let along = |point: &Point| if is_wide { point.x } else { point.y };
-    if count < placed.len() {
-        placed.select_nth_unstable_by(count, |a, b| {
-            along(&a.0).total_cmp(&along(&b.0)).then(a.1.cmp(&b.1))
-        });
+fn extent(placed: &[Placed], value: impl Fn(&Placed) -> f64) -> f64 {
+    let values = || placed.iter().map(&value);
+    values().fold(f64::MIN, f64::max) - values().fold(f64::MAX, f64::min)
+}
+
+impl Placed {
+    fn order(&self, other: &Self, along: Axis) -> std::cmp::Ordering {
+        along(self.position).total_cmp(&along(other.position)).then(self.id.cmp(&other.id))
     }
-    placed.split_at_mut(count)
 }
 
 #[cfg(test)]
@@ -63,25 +97,35 @@ mod tests {
 
     use super::*;
 
-    fn line(count: u32) -> Vec<Radio> {
+    /// The regions of radios in a line.
+    fn cut(count: u32, sink_of: impl Fn(u32) -> u32, regions: usize) -> Vec<u8> {
         let radio = |place| {
             Radio::new(
                 Point { y: f64::from(place), ..Point::default() },
                 Identity::Mote(Address(place)),
             )
         };
-        (0..count).map(radio).collect()
+        let radios: Vec<_> = (0..count).map(radio).collect();
+        let catchments: Vec<_> = (0..count).map(sink_of).map(RadioId).collect();
+        seats(&radios, &catchments, regions).iter().map(|seat| seat.region).collect()
     }
 
     #[test]
     fn a_line_is_cut_into_equal_stretches() {
-        let regions: Vec<_> = seats(&line(9), 3).iter().map(|seat| seat.region).collect();
-        assert_eq!(regions, [0, 0, 0, 1, 1, 1, 2, 2, 2]);
+        assert_eq!(cut(9, |_| 0, 3), [0, 0, 0, 1, 1, 1, 2, 2, 2]);
     }
 
     #[test]
     fn more_regions_than_radios_leaves_some_empty() {
-        let seats = seats(&line(2), 5);
-        assert!(seats[0].region != seats[1].region && seats.iter().all(|seat| seat.index == 0));
+        assert_eq!(cut(2, |_| 0, 5), [3, 4]);
+    }
+
+    #[test]
+    fn a_cut_moves_a_little_to_the_edge_of_a_catchment_but_not_far() {
+        let lower = |edge| {
+            let regions = cut(1000, |radio| if radio < edge { 0 } else { 999 }, 2);
+            regions.partition_point(|&region| region == 0)
+        };
+        assert_eq!((lower(506), lower(600)), (506, 500));
     }
 }

@@ -4,8 +4,8 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use motewatch_base::Time;
-use motewatch_radio::{Consumption, MAX_REGIONS, RadioTotals};
-use motewatch_record::Batch;
+use motewatch_radio::{MAX_REGIONS, RadioTotals};
+use motewatch_record::{Baseline, Batch};
 use motewatch_transport::{Credentials, Statistics};
 use serde::{Deserialize, Serialize};
 
@@ -84,11 +84,10 @@ impl<Plan> Assignment<Plan> {
     }
 }
 
-/// From each worker to each other, once a window.
+/// From each worker to each of its neighbours, once a window.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Round<Crossings> {
-    /// See [`Region::promise`](crate::region::Region::promise).
-    pub(crate) promise: Time,
+pub(crate) struct Round<Outlook, Crossings> {
+    pub(crate) outlook: Outlook,
     pub(crate) crossings: Crossings,
 }
 
@@ -131,5 +130,5 @@ pub struct WorkerReport {
     /// For its link to each other worker.
     pub links: Vec<Statistics>,
     /// Each one's totals, and what it had consumed when the network had settled.
-    pub radios: Vec<(RadioTotals, Consumption)>,
+    pub radios: Vec<(RadioTotals, Baseline)>,
 }

@@ -27,12 +27,13 @@ pub(crate) struct Region {
     outputs: Vec<Output>,
     /// By seat: the times at which each mote that has any is yet to be switched, the next last.
     switches: BTreeMap<u32, Vec<Time>>,
-    build_node: Arc<NodeBuilder>,
+    /// Kept only if a mote will need it, since it holds the whole plan.
+    build_node: Option<Arc<NodeBuilder>>,
 }
 
 impl Region {
     pub(crate) fn new(world: &World, index: usize, regions: usize) -> Self {
-        let seats = partition::seats(&world.deployment.radios, regions);
+        let seats = partition::seats(&world.deployment.radios, &world.catchments, regions);
         let medium = Medium::new(&world.deployment, seats.clone(), index as u8);
         let journal = Journal::new(world.attackers.iter().copied(), world.capturing);
         let own =
@@ -46,7 +47,7 @@ impl Region {
         Self {
             index: index as u8,
             switches: switches.collect(),
-            build_node: world.build_node.clone(),
+            build_node: (!world.outages.is_empty()).then(|| world.build_node.clone()),
             seats,
             board: Switchboard::new(medium.ids(), world.latency, journal, regions),
             medium,
@@ -109,11 +110,14 @@ impl Region {
         }
     }
 
-    /// From now on it promises more than the lookahead, when it can.
-    pub(crate) fn survey_border(&mut self, world: &World) {
+    /// From now on it promises more than the lookahead, when it can. Returns a bit for each region
+    /// that it may send a crossing to.
+    pub(crate) fn survey_border(&mut self, world: &World) -> u64 {
         let border = self.medium.border(&world.attackers, world.latency);
         self.board.watch_border(&border);
-        self.border = Some(border);
+        let has_wires = world.backhaul.is_some() || !world.attackers.is_empty();
+        let neighbours = self.border.insert(border).neighbours;
+        if has_wires { u64::MAX } else { neighbours }
     }
 
     /// Nothing that is pending here, or that the exports set off elsewhere, makes a further frame
@@ -152,7 +156,7 @@ impl Region {
         self.board.journal.take_batch()
     }
 
-    pub(crate) fn totals(&mut self, now: Time) -> Vec<RadioTotals> {
+    pub(crate) fn totals(&mut self, now: Time) -> impl Iterator<Item = RadioTotals> {
         self.medium.totals(now)
     }
 
@@ -168,9 +172,9 @@ impl Region {
         if times.pop_if(|time| *time == self.now).is_some() {
             if times.len() % 2 == 1 {
                 self.medium.switch_off(self.now, mote, times.last() == Some(&Time::NEVER));
-            } else {
+            } else if let Some(build_node) = &self.build_node {
                 self.medium.switch_on(self.now, mote);
-                *node = (self.build_node)(self.board.lines[mote as usize].id, self.now);
+                *node = build_node(self.board.lines[mote as usize].id, self.now);
             }
         }
         times.last().copied().unwrap_or(Time::NEVER)

@@ -15,11 +15,11 @@ use crate::world::{Checkpoint, World};
 /// Runs `world` to its end in this process, calling `observe` at each checkpoint. If it is
 /// stopped, the last of those has a report.
 pub fn run_alone(
-    world: &World,
+    world: World,
     controls: Controls,
     observe: impl FnMut(Checkpoint),
 ) -> Result<WorkerReport, Error> {
-    let region = Box::new(Region::new(world, 0, 1));
+    let region = Box::new(Region::new(&world, 0, 1));
     on_one_thread(false, course::run(world, region, controls, &mut Alone(observe)))?
 }
 

@@ -15,6 +15,8 @@ pub type NodeBuilder = dyn Fn(RadioId, Time) -> Box<dyn Node> + Send + Sync;
 
 pub struct World {
     pub deployment: Deployment,
+    /// By radio: the sink that its traffic is likely to flow to. It only guides the cut into regions.
+    pub catchments: Vec<RadioId>,
     pub duration: Span,
     /// From an input to the mote's reaction.
     pub latency: Span,

@@ -11,7 +11,7 @@ fn a_panicking_actor_fails_the_run_with_its_id() {
     let world = support::ticking(5, Span::minutes(1), tick);
     let mut reached = Time::ZERO;
     let Err(Error::Panic(panic)) =
-        run_alone(&world, Default::default(), |checkpoint| reached = checkpoint.now)
+        run_alone(world, Default::default(), |checkpoint| reached = checkpoint.now)
     else {
         panic!("the run went on");
     };

@@ -13,8 +13,8 @@ use motewatch_radio::{Deployment, Identity, Propagation, Radio};
 use motewatch_record::{AttackerEntry, MoteEntry, Roster, Shutter};
 use motewatch_scenario::{Plan, PlannedMote};
 
-use crate::Motewatch;
 use crate::external::{self, External};
+use crate::{Motewatch, catchments};
 
 pub(crate) struct Assembly {
     pub(crate) plan: Plan,
@@ -106,7 +106,6 @@ impl Assembly {
             });
         Roster {
             seed: plan.seed,
-
             window: plan.ids.window,
             motes: motes.collect(),
             attackers: attackers.collect(),
@@ -126,7 +125,9 @@ impl Assembly {
         let has_only_readings = self.plan.routing.protocol == Protocol::Static
             && self.ids.is_none()
             && self.attackers.is_empty();
+        let has_backhaul = !has_only_readings && self.blueprint.backhaul.sinks.len() > 1;
         World {
+            catchments: catchments::sink_of_each(&radios, &self.plan),
             deployment: Deployment {
                 seed,
                 radio: self.plan.radio.clone(),
@@ -136,7 +137,7 @@ impl Assembly {
             },
             duration,
             latency,
-            backhaul: (!has_only_readings).then_some(Backhaul::DELAY),
+            backhaul: has_backhaul.then_some(Backhaul::DELAY),
             attackers: self.compromised.keys().copied().collect(),
             capturing,
             shutter,

@@ -49,7 +49,7 @@ pub(crate) fn coverage(program: &Motewatch, plan: &Plan) -> Result<Coverage> {
     let assembly = Assembly::new(program, rehearsal, false)?;
     let (mut scorekeeper, mut relays) = (Scorekeeper::new(assembly.roster()), BTreeSet::new());
     let report = motewatch_engine::run_alone(
-        &assembly.into_world(true, None),
+        assembly.into_world(true, None),
         Default::default(),
         |Checkpoint { now, batches, .. }| {
             let transmissions = batches.iter().flat_map(|batch| &batch.transmissions);
@@ -57,7 +57,7 @@ pub(crate) fn coverage(program: &Motewatch, plan: &Plan) -> Result<Coverage> {
             scorekeeper.absorb(now, batches);
         },
     )?;
-    let nodes = scorekeeper.results(report.radios).nodes;
+    let nodes = scorekeeper.results(&report.radios).nodes;
     let is_patrol = |radio: RadioId| nodes[radio.index()].role == "patrol";
     let (propagation, space) = (
         Propagation::new(&plan.radio, plan.seed),

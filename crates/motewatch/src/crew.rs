@@ -75,7 +75,7 @@ pub(crate) fn simulate(
     let controls = Controls { pace: options.pace, fixed_windows, ..controls };
     if options.crew.is_alone() {
         let world = assembly.ready()?.into_world(options.pcap, shutter);
-        return Ok(vec![motewatch_engine::run_alone(&world, controls, observe)?]);
+        return Ok(vec![motewatch_engine::run_alone(world, controls, observe)?]);
     }
     let program = std::env::current_exe().context("cannot find this program, to start workers")?;
     let launch = || {

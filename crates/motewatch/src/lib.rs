@@ -23,6 +23,7 @@ mod address;
 mod assembly;
 mod built_in;
 mod capture;
+mod catchments;
 mod check;
 mod cli;
 mod coverage;

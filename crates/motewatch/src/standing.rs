@@ -16,8 +16,7 @@ impl Standing {
         workers: Vec<WorkerReport>,
         complete: bool,
     ) -> Self {
-        let radios = workers.iter().flat_map(|worker| worker.radios.iter().cloned());
-        let mut results = scorekeeper.results(radios.collect());
+        let mut results = scorekeeper.results(workers.iter().flat_map(|worker| &worker.radios));
         results.summary.complete = complete;
         Self { results, workers }
     }

@@ -18,6 +18,8 @@ pub(crate) fn is_distant(map_hops: u8, margin: f32) -> bool {
 pub(crate) struct Census {
     /// Sorted by address.
     entries: Vec<Acquaintance>,
+    /// Theirs, close together, since every frame that is heard searches them.
+    addresses: Vec<Address>,
     /// From then on, those that it first hears are strangers.
     pub(crate) closed: bool,
     frames: u64,
@@ -72,6 +74,7 @@ impl Census {
                     let passers_by = self.entries.iter().enumerate().filter(|(_, it)| !it.greeted);
                     let (stalest, _) = passers_by.min_by_key(|(_, it)| it.last_heard)?;
                     self.entries.remove(stalest);
+                    self.addresses.remove(stalest);
                     index -= usize::from(stalest < index);
                 }
                 let stranger = self.closed;
@@ -87,7 +90,12 @@ impl Census {
                     unregistered: 0,
                     dealings: Dealings::default(),
                 };
+                if self.entries.len() == self.entries.capacity() {
+                    // Entries are most of a mote's memory, and doubling would leave a third unused.
+                    self.entries.reserve_exact(4 + self.entries.len() / 4);
+                }
                 self.entries.insert(index, entry);
+                self.addresses.insert(index, address);
                 index
             }
         };
@@ -152,7 +160,7 @@ impl Census {
     }
 
     fn position(&self, address: Address) -> Result<usize, usize> {
-        self.entries.binary_search_by_key(&address, |entry| entry.address)
+        self.addresses.binary_search(&address)
     }
 }
 

@@ -25,7 +25,7 @@ pub use deployment::{Deployment, Fade, Identity, Radio};
 pub use energy::{Consumption, Energy, Gauge};
 pub use hardware::{DataSheet, Hardware, State};
 pub use listener::{Decoded, Listener, RadioTotals, Relation};
-pub use medium::{Border, Medium};
+pub use medium::{Border, Medium, QUICKEST_ANSWER};
 pub use motion::{Motion, Walker};
 pub use phy::{airtime, bit_error_rate};
 pub use propagation::Propagation;

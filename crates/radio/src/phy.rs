@@ -19,8 +19,8 @@ pub(crate) const fn symbols(count: u64) -> Span {
 }
 
 /// The time on air of a frame that is `bytes` long from its MAC header to its FCS.
-pub fn airtime(bytes: usize) -> Span {
-    BIT * (8 * (HEADER_BYTES + bytes) as u64)
+pub const fn airtime(bytes: usize) -> Span {
+    symbols(2 * (HEADER_BYTES + bytes) as u64)
 }
 
 /// The standard's curve (2006, annex E.4.1.8), for a signal to interference and noise ratio.

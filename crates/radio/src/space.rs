@@ -19,6 +19,11 @@ impl Space {
         ))
     }
 
+    /// The index of the point that is nearest on the map.
+    pub fn nearest(&self, place: Point) -> Option<u32> {
+        self.0.nearest_neighbor([place.x, place.y]).map(|entry| entry.data.0)
+    }
+
     /// The index and squared distance of each point no farther than `radius` from `centre`, in no
     /// particular order.
     pub fn within(&self, centre: Point, radius: f64) -> impl Iterator<Item = (u32, f64)> {

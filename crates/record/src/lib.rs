@@ -26,6 +26,7 @@ pub use chronicle::{Incident, Provenance};
 pub use curves::Curves;
 pub use dataset::{Card, Column, Dataset, Example, Format, Table};
 pub use journal::{Batch, Journal};
+pub use lifetime::Baseline;
 pub use nodes::{NodeRow, as_text, write_nodes};
 pub use ontology::{ONTOLOGY, write_ontology};
 pub use roster::{AttackerEntry, MoteEntry, Roster};

@@ -2,11 +2,26 @@
 
 use motewatch_base::{Span, Time};
 use motewatch_radio::{Consumption, Energy, State};
+use serde::{Deserialize, Serialize};
 
 use crate::roster::MoteEntry;
 use crate::summary::{EnergyUse, WorstMote};
 
 const SECONDS_A_DAY: f64 = 86_400.0;
+
+/// What a mote had consumed when the network had settled.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Baseline {
+    spent: Energy,
+    uptime: Span,
+    radio_on: Span,
+}
+
+impl Baseline {
+    pub fn of(used: &Consumption) -> Self {
+        Self { spent: used.total(), uptime: used.uptime, radio_on: used.radio_on }
+    }
+}
 
 /// One mote's draw once the network had settled, and what follows from it.
 #[derive(Clone, Copy, Debug)]
@@ -18,17 +33,11 @@ pub(crate) struct Outlook {
 }
 
 impl Outlook {
-    /// `settled` is what it had consumed when the network had settled, and `used` what by the `end`.
-    pub(crate) fn new(
-        battery: Energy,
-        settled: &Consumption,
-        used: &Consumption,
-        end: Time,
-    ) -> Self {
-        let from_the_start = Consumption::default();
-        let before = if used.uptime > settled.uptime { settled } else { &from_the_start };
+    /// `used` is what it had consumed by the `end`.
+    pub(crate) fn new(battery: Energy, settled: Baseline, used: &Consumption, end: Time) -> Self {
+        let before = if used.uptime > settled.uptime { settled } else { Baseline::default() };
         let seconds = (used.uptime - before.uptime).max(Span::nanos(1)).as_secs();
-        let watts = (used.total() - before.total()).joules() / seconds;
+        let watts = (used.total() - before.spent).joules() / seconds;
         let projected =
             || (watts > 0.0).then(|| end.as_secs() + (battery - used.total()).joules() / watts);
         Self {

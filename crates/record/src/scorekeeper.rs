@@ -6,14 +6,14 @@ use motewatch_base::{Act, RadioId, Time};
 use motewatch_mote::IdsEvent;
 use motewatch_mote::ids::Role;
 use motewatch_mote::rounds::Slice;
-use motewatch_radio::{Consumption, RadioTotals};
+use motewatch_radio::RadioTotals;
 
 use crate::chronicle::Chronicle;
 use crate::curves::{Curves, Rows};
 use crate::dataset::Example;
 use crate::detection::{Court, by_attack};
 use crate::journal::{Batch, Fact, What};
-use crate::lifetime::{Outlook, energy_use};
+use crate::lifetime::{Baseline, Outlook, energy_use};
 use crate::nodes::{NodeRow, as_text};
 use crate::readings::Ledger;
 use crate::roster::{MoteEntry, Roster};
@@ -125,13 +125,17 @@ impl Scorekeeper {
 
     /// The results, were the run to end now. `radios` has every radio's totals and what it had
     /// consumed when the network had settled.
-    pub fn results(&self, mut radios: Vec<(RadioTotals, Consumption)>) -> Results {
+    pub fn results<'a>(
+        &self,
+        radios: impl IntoIterator<Item = &'a (RadioTotals, Baseline)>,
+    ) -> Results {
+        let mut radios = Vec::from_iter(radios);
         radios.sort_unstable_by_key(|(radio, _)| radio.id);
         let mut ledger = self.ledger.clone();
         let traffic = ledger.close();
         let motes = &radios[..self.roster.motes.len()];
-        let outlook = |((totals, settled), mote): (&(RadioTotals, Consumption), &MoteEntry)| {
-            Outlook::new(mote.battery, settled, &totals.consumption, self.now)
+        let outlook = |(&(totals, settled), mote): (&&(RadioTotals, Baseline), &MoteEntry)| {
+            Outlook::new(mote.battery, *settled, &totals.consumption, self.now)
         };
         let outlooks: Vec<_> = motes.iter().zip(&self.roster.motes).map(outlook).collect();
         let uses: Vec<_> = motes.iter().map(|(totals, _)| &totals.consumption).collect();

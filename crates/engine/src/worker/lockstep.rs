@@ -1,9 +1,9 @@
 //! Keeps a region in step with the others.
 //!
-//! Each round, the workers exchange what has crossed their borders, and each promises that nothing
-//! more will before some time. All run to the earliest of those times.
+//! Each round, neighbouring regions exchange what has crossed their borders, and each promises that
+//! nothing more will before some time.
 
-use motewatch_base::{LOOKAHEAD, Time};
+use motewatch_base::Time;
 use motewatch_record::Batch;
 use motewatch_transport::Statistics;
 use serde::Serialize;
@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use tokio::sync::mpsc;
 
 use super::mesh::Peer;
+use super::neighbourhood::{Neighbourhood, Outlook, Regions};
 use crate::actors::Troupe;
 use crate::course::Company;
 use crate::error::Error;
@@ -24,14 +25,46 @@ type Outbox = mpsc::Sender<Result<Progress, Failure>>;
 pub(super) struct Lockstep<'a> {
     peers: &'a mut [Peer],
     coordinator: &'a Outbox,
-    /// Every crossing that takes effect before this has been exchanged.
-    safe: Time,
+    neighbourhood: Neighbourhood,
     rounds: u64,
 }
 
 impl<'a> Lockstep<'a> {
-    pub(super) fn new(peers: &'a mut [Peer], coordinator: &'a Outbox) -> Self {
-        Self { peers, coordinator, safe: Time::after(LOOKAHEAD), rounds: 0 }
+    /// `reach` has the regions that this one, `own`, may send a crossing to.
+    pub(super) async fn begin(
+        own: usize,
+        reach: Regions,
+        peers: &'a mut [Peer],
+        coordinator: &'a Outbox,
+    ) -> Result<Self, Error> {
+        let mut reaches = swap(peers, &reach).await?;
+        reaches.insert(own, reach);
+        Ok(Self { peers, coordinator, neighbourhood: Neighbourhood::new(own, &reaches), rounds: 0 })
+    }
+
+    async fn exchange(&mut self, region: &mut Region) -> Result<(), Error> {
+        let Self { peers, neighbourhood, .. } = self;
+        neighbourhood.promise(region.promise());
+        for peer in peers.iter_mut() {
+            let crossings = &mut region.exports()[peer.index];
+            if neighbourhood.includes(peer.index) {
+                peer.send(&Round { outlook: neighbourhood.outlook(), crossings: &*crossings })
+                    .await?;
+            } else {
+                assert!(crossings.is_empty(), "a frame has reached beyond a region's neighbours");
+            }
+            crossings.clear();
+        }
+        for peer in peers.iter_mut() {
+            if neighbourhood.includes(peer.index) {
+                let round: Round<Outlook, Vec<Crossing>> = peer.receive().await?;
+                neighbourhood.hear(&round.outlook);
+                round.crossings.into_iter().try_for_each(|crossing| region.import(crossing))?;
+            }
+        }
+        neighbourhood.conclude();
+        self.rounds += 1;
+        Ok(())
     }
 }
 
@@ -42,23 +75,15 @@ impl Company for Lockstep<'_> {
         mut region: Box<Region>,
         horizon: Time,
     ) -> Result<Box<Region>, Error> {
-        while self.safe < horizon {
-            region = troupe.advance(region, self.safe).await?;
-            self.safe = exchange(&mut region, self.peers).await?;
-            self.rounds += 1;
+        while self.neighbourhood.agreed() < horizon {
+            region = troupe.advance(region, self.neighbourhood.safe().min(horizon)).await?;
+            self.exchange(&mut region).await?;
         }
         Ok(troupe.advance(region, horizon).await?)
     }
 
     async fn least<T: Ord + Serialize + DeserializeOwned>(&mut self, own: T) -> Result<T, Error> {
-        for peer in self.peers.iter_mut() {
-            peer.link.send(&own).await.map_err(|error| peer.lost(error))?;
-        }
-        let mut least = own;
-        for peer in self.peers.iter_mut() {
-            least = least.min(peer.link.receive_eagerly().await.map_err(|error| peer.lost(error))?);
-        }
-        Ok(least)
+        Ok(swap(self.peers, &own).await?.into_iter().fold(own, T::min))
     }
 
     fn traffic(&self) -> (u64, Vec<Statistics>) {
@@ -77,21 +102,17 @@ impl Company for Lockstep<'_> {
     }
 }
 
-/// One round. Returns the earliest promise.
-async fn exchange(region: &mut Region, peers: &mut [Peer]) -> Result<Time, Error> {
-    let promise = region.promise();
-    let exports = region.exports();
+/// Returns what each of `peers` has said in return.
+async fn swap<T: Serialize + DeserializeOwned>(
+    peers: &mut [Peer],
+    own: &T,
+) -> Result<Vec<T>, Error> {
     for peer in peers.iter_mut() {
-        let round = Round { promise, crossings: &exports[peer.index] };
-        peer.link.send(&round).await.map_err(|error| peer.lost(error))?;
-        exports[peer.index].clear();
+        peer.send(own).await?;
     }
-    let mut earliest = promise;
+    let mut theirs = Vec::new();
     for peer in peers {
-        let round: Round<Vec<Crossing>> =
-            peer.link.receive_eagerly().await.map_err(|error| peer.lost(error))?;
-        earliest = earliest.min(round.promise);
-        round.crossings.into_iter().try_for_each(|crossing| region.import(crossing))?;
+        theirs.push(peer.receive().await?);
     }
-    Ok(earliest)
+    Ok(theirs)
 }

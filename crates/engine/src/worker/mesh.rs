@@ -3,6 +3,8 @@
 use std::net::SocketAddr;
 
 use motewatch_transport::{Endpoint, Link};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::error::Error;
 use crate::protocol::{Hello, worker_name};
@@ -13,7 +15,15 @@ pub(super) struct Peer {
 }
 
 impl Peer {
-    pub(super) fn lost(&self, cause: motewatch_transport::Error) -> Error {
+    pub(super) async fn send(&mut self, message: &impl Serialize) -> Result<(), Error> {
+        self.link.send(message).await.map_err(|error| self.lost(error))
+    }
+
+    pub(super) async fn receive<T: DeserializeOwned>(&mut self) -> Result<T, Error> {
+        self.link.receive_eagerly().await.map_err(|error| self.lost(error))
+    }
+
+    fn lost(&self, cause: motewatch_transport::Error) -> Error {
         Error::Link { peer: worker_name(self.index, self.link.peer_addr()), cause }
     }
 }

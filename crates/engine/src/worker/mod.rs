@@ -3,6 +3,7 @@
 mod liaison;
 mod lockstep;
 mod mesh;
+mod neighbourhood;
 mod search;
 
 use std::convert::Infallible;
@@ -59,15 +60,15 @@ async fn join<Plan: DeserializeOwned + Send + 'static>(
             let built = tokio::task::spawn_blocking(move || {
                 let world = build(plan)?;
                 let mut region = Box::new(Region::new(&world, index, workers.len()));
-                if !fixed_windows && workers.len() > 1 {
-                    region.survey_border(&world);
-                }
-                Ok((world, region))
+                let makes_promises = !fixed_windows && workers.len() > 1;
+                let reach = if makes_promises { region.survey_border(&world) } else { u64::MAX };
+                Ok((world, region, reach))
             });
-            let (world, region) =
+            let (world, region, reach) =
                 built.await.unwrap_or_else(|error| Err(error.to_string())).map_err(Error::Build)?;
             let controls = Controls { pace, ..Controls::default() };
-            course::run(&world, region, controls, &mut Lockstep::new(&mut peers, &outbox)).await
+            let mut lockstep = Lockstep::begin(index, reach, &mut peers, &outbox).await?;
+            course::run(world, region, controls, &mut lockstep).await
         };
         let last_word = outcome.await.map(Progress::Finished).map_err(Failure::from);
         // If the liaison has gone, it has the cause.

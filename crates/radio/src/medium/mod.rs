@@ -9,7 +9,7 @@ use std::sync::Arc;
 use motewatch_base::{Account, Address, Purpose, RadioId, Span, Time, Watch, mix};
 use slab::Slab;
 
-pub use self::promise::Border;
+pub use self::promise::{Border, QUICKEST_ANSWER};
 use crate::agenda::{Agenda, Event};
 use crate::battery::{Activity, Battery, Rest, Tariff};
 use crate::channel::{Audience, Channel, Link, Seat};
@@ -207,15 +207,15 @@ impl Medium {
         self.stations.iter_mut().map(move |station| (station.id, station.battery.gauge(now)))
     }
 
-    pub fn totals(&mut self, now: Time) -> Vec<RadioTotals> {
-        let totals = |station: &mut Station| RadioTotals {
+    pub fn totals(&mut self, now: Time) -> impl Iterator<Item = RadioTotals> {
+        let totals = move |station: &mut Station| RadioTotals {
             id: station.id,
             consumption: station.battery.consumption(now),
             data_frames: station.data_frames,
             acks: station.acks,
             digest: station.digest,
         };
-        self.stations.iter_mut().map(totals).collect()
+        self.stations.iter_mut().map(totals)
     }
 
     #[inline]

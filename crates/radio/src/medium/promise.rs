@@ -10,6 +10,7 @@ use motewatch_base::{ACK_BYTES, RadioId, Span, Time};
 use super::hearing::is_addressed;
 use super::{Medium, OnAir};
 use crate::agenda::Event;
+use crate::channel::Depths;
 use crate::mac::ACK_WAIT;
 use crate::phy::{CCA, TURNAROUND, airtime};
 use crate::transmission::Payload;
@@ -19,6 +20,10 @@ const DEEPEST: u8 = 6;
 /// The MAC header with short addresses, and the FCS.
 const SHORTEST_DATA_BYTES: usize = 11;
 
+/// The least time from the start of one frame to that of another which it sets off.
+pub const QUICKEST_ANSWER: Span =
+    Span::nanos(airtime(ACK_BYTES).as_nanos() + TURNAROUND.as_nanos());
+
 /// The depth of each radio in a region, and what follows from it.
 #[derive(Debug)]
 pub struct Border {
@@ -26,6 +31,8 @@ pub struct Border {
     depths: Vec<u8>,
     /// By depth. They never shrink with it.
     leads: Vec<Leads>,
+    /// A bit for each other region that may sense a frame sent here at normal power.
+    pub neighbours: u64,
 }
 
 /// The least time to the start of a crossing frame, from each thing that can happen to a radio.
@@ -83,10 +90,9 @@ impl Medium {
         let levels = if depths.is_some() { usize::from(DEEPEST) + 1 } else { 1 };
         let outermost = Leads::new(Span::ZERO, Span::ZERO, latency);
         let leads = std::iter::successors(Some(outermost), |it| Some(it.deeper(latency)));
-        Border {
-            depths: depths.unwrap_or_else(|| vec![0; self.stations.len()]),
-            leads: leads.take(levels).collect(),
-        }
+        let Depths { hops, neighbours } = depths
+            .unwrap_or_else(|| Depths { hops: vec![0; self.stations.len()], neighbours: u64::MAX });
+        Border { depths: hops, leads: leads.take(levels).collect(), neighbours }
     }
 
     /// Nothing now pending in the medium makes a frame cross before this. It is at most `limit`.

@@ -1,14 +1,17 @@
 //! Which radios sense each sender, and how strongly. It is worked out when a sender first speaks,
 //! and again when movement, a fade or a trace has made it stale.
 
+mod depths;
+
 use std::ops::Range;
 use std::sync::Arc;
 
-use motewatch_base::{Point, RadioId, Time};
+use motewatch_base::{RadioId, Time};
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::depths::Depths;
 use crate::deployment::{Deployment, Fade, Identity};
-use crate::places::{Places, Snapshot};
+use crate::places::Places;
 use crate::propagation::{Path, Power, Propagation};
 use crate::trace::{LinkSample, LinkTrace};
 
@@ -92,53 +95,6 @@ impl Channel {
         }
         let audience = self.survey(sender, reach.into(), start);
         self.cached(sender, reach).insert(audience).clone()
-    }
-
-    /// By seat, the hops from each radio to one that is `unruly` or that another region senses, up
-    /// to `deepest`. None if the links come and go, other than by fading.
-    pub(crate) fn depths(&mut self, unruly: &[RadioId], deepest: u8) -> Option<Vec<u8>> {
-        let Self { propagation, seats, region, .. } = self;
-        let Snapshot { valid, positions, space } = self.places.at(Time::ZERO);
-        if self.trace.is_some() || valid.end != Time::NEVER {
-            return None;
-        }
-        let seat = |radio: RadioId| Some(seats[radio.index()]).filter(|it| it.region == *region);
-        let radios = || (0..seats.len() as u32).map(RadioId);
-        let mut depths = vec![deepest; radios().filter_map(seat).count()];
-        // Only foreign radios near the region's bounding box need be asked whom they hear.
-        let horizon = propagation.horizon();
-        let near = |axis: fn(Point) -> f64| {
-            let own =
-                || radios().filter(|&it| seat(it).is_some()).map(|it| axis(positions[it.index()]));
-            let margin = 1.01 * horizon;
-            own().fold(f64::MAX, f64::min) - margin..=own().fold(f64::MIN, f64::max) + margin
-        };
-        let (xs, ys) = (near(|it| it.x), near(|it| it.y));
-        let is_near = |Point { x, y, .. }| xs.contains(&x) && ys.contains(&y);
-        let mut frontier: Vec<_> =
-            radios().filter(|&it| seat(it).is_none() && is_near(positions[it.index()])).collect();
-        for depth in 0..deepest {
-            let neighbours = |&from: &RadioId| {
-                let around = space.within(positions[from.index()], horizon);
-                around.map(move |(to, distance_squared)| ([from, RadioId(to)], distance_squared))
-            };
-            let mut reached = Vec::new();
-            let mut reach = |radio: RadioId, is_linked: &dyn Fn() -> bool| {
-                if let Some(Seat { index, .. }) = seat(radio)
-                    && depths[index as usize] == deepest
-                    && is_linked()
-                {
-                    depths[index as usize] = depth;
-                    reached.push(radio);
-                }
-            };
-            unruly.iter().for_each(|&radio| reach(radio, &|| true));
-            for (ends, distance_squared) in frontier.iter().flat_map(neighbours) {
-                reach(ends[1], &|| propagation.path(ends, distance_squared, 1.0).is_some());
-            }
-            frontier = reached;
-        }
-        Some(depths)
     }
 
     fn cached(&mut self, sender: RadioId, reach: f32) -> &mut Option<Audience> {
