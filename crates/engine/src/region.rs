@@ -126,7 +126,8 @@ impl Region {
         let next_event = self.medium.next_decision().min(self.board.next_event());
         let own = self.border.as_ref().map_or(Time::ZERO, |border| {
             let by_wire = self.backhaul.map_or(Time::NEVER, |delay| next_event + delay);
-            self.medium.promise(border, self.board.promise().min(by_wire))
+            let by_waking = self.board.promise(by_wire, |mote| self.medium.wake_lead(border, mote));
+            self.medium.promise(border, by_waking)
         });
         own.max(next_event + LOOKAHEAD).min(self.board.first_answer() + LOOKAHEAD)
     }

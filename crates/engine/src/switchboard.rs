@@ -150,18 +150,29 @@ impl Switchboard {
         self.lines.iter_mut().zip(0..).for_each(|(line, seat)| line.lead = border.wake_lead(seat));
     }
 
-    /// No mote that is due to wake makes anything cross a border before this.
-    pub(crate) fn promise(&mut self) -> Time {
-        let lead = |mote: u32| self.lines[mote as usize].lead;
-        while let Some(&Reverse((bound, mote))) = self.border_timers.peek()
-            && self.lines[mote as usize].timer + lead(mote) != bound
+    /// No mote that is due to wake makes anything cross a border before this. It is at most `limit`.
+    /// `lead_now` is slower to find than a line's lead, and may be longer.
+    pub(crate) fn promise(&mut self, limit: Time, lead_now: impl Fn(u32) -> Span) -> Time {
+        let lower = |promise: Time, (at, mote): (Time, u32)| {
+            let is_pressing = at + self.lines[mote as usize].lead < promise;
+            if is_pressing { promise.min(at + lead_now(mote)) } else { promise }
+        };
+        let wired = self.wired.iter().map(|(key, &(mote, _))| (key.0 + self.latency, mote));
+        let limit = limit.min(self.next + self.deepest_lead);
+        let mut promise = self.reactions.iter().copied().chain(wired).fold(limit, lower);
+        let mut pending = Vec::new();
+        while let Some(&entry @ Reverse((bound, mote))) = self.border_timers.peek()
+            && bound < promise
         {
             self.border_timers.pop();
+            let Line { timer, lead, .. } = self.lines[mote as usize];
+            if timer + lead == bound {
+                promise = lower(promise, (timer, mote));
+                pending.push(entry);
+            }
         }
-        let timer = self.border_timers.peek().map_or(Time::NEVER, |first| first.0.0);
-        let reactions = self.reactions.iter().map(|&(at, mote)| at + lead(mote));
-        let wired = self.wired.iter().map(|(key, &(mote, _))| key.0 + self.latency + lead(mote));
-        reactions.chain(wired).fold(timer.min(self.next + self.deepest_lead), Time::min)
+        self.border_timers.extend(pending);
+        promise
     }
 
     /// The earliest that another region could decide anything because of what waits to leave. A

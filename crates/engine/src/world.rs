@@ -22,7 +22,7 @@ pub struct World {
     pub latency: Span,
     /// The least delay of a wire from a radio that no attacker controls, if any uses one.
     pub backhaul: Option<Span>,
-    /// The radios that attackers control. Only they may send above the normal power.
+    /// The radios that attackers control, sorted. Only they may send above the normal power.
     pub attackers: Vec<RadioId>,
     /// Whether the batches carry every transmission.
     pub capturing: bool,

@@ -91,6 +91,19 @@ impl Mac {
         })
     }
 
+    /// What it would wait if it were next to contend, among radios that never sleep.
+    pub(crate) fn next_backoff(&self) -> Span {
+        backoff(&mut self.random.clone(), 0)
+    }
+
+    /// Likewise, how long it would keep its frame if the pending assessment were busy.
+    pub(crate) fn next_deferral(&self) -> Span {
+        match self.busy_assessments {
+            MAX_BACKOFFS.. => Span::ZERO,
+            busy => backoff(&mut self.random.clone(), busy + 1),
+        }
+    }
+
     /// Takes the frame in service off the queue, with the number of times that it was sent.
     pub(crate) fn finish(&mut self, now: Time, succeeded: bool) -> Option<(Outgoing, u8)> {
         let outgoing = self.queue.pop_front()?;
@@ -143,7 +156,10 @@ impl Mac {
     }
 
     fn back_off(&mut self, from: Time) -> Time {
-        let exponent = (MIN_EXPONENT + self.busy_assessments).min(MAX_EXPONENT);
-        from + BACKOFF_PERIOD * self.random.below(1 << exponent) + phy::CCA
+        from + backoff(&mut self.random, self.busy_assessments) + phy::CCA
     }
+}
+
+fn backoff(random: &mut Stream, busy_assessments: u8) -> Span {
+    BACKOFF_PERIOD * random.below(1 << (MIN_EXPONENT + busy_assessments).min(MAX_EXPONENT))
 }

@@ -97,6 +97,17 @@ impl Channel {
         self.cached(sender, reach).insert(audience).clone()
     }
 
+    /// The same, if it also holds for every later frame.
+    pub(crate) fn lasting_audience(
+        &mut self,
+        sender: RadioId,
+        reach: f32,
+        start: Time,
+    ) -> Option<Arc<[Link]>> {
+        let Audience { links, valid, .. } = self.audience(sender, reach, start);
+        (valid.end == Time::NEVER).then_some(links)
+    }
+
     fn cached(&mut self, sender: RadioId, reach: f32) -> &mut Option<Audience> {
         if reach == 1.0 {
             &mut self.at_normal_power[sender.index()]

@@ -1,5 +1,6 @@
 //! One region's radios and the air between them.
 
+mod border;
 mod hearing;
 mod promise;
 mod sending;
@@ -9,7 +10,7 @@ use std::sync::Arc;
 use motewatch_base::{Account, Address, Purpose, RadioId, Span, Time, Watch, mix};
 use slab::Slab;
 
-pub use self::promise::{Border, QUICKEST_ANSWER};
+pub use self::border::{Border, QUICKEST_ANSWER};
 use crate::agenda::{Agenda, Event};
 use crate::battery::{Activity, Battery, Rest, Tariff};
 use crate::channel::{Audience, Channel, Link, Seat};
