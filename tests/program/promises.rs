@@ -13,8 +13,7 @@ fn rounds(run: &Run) -> u64 {
 }
 
 /// Returns the rounds with promises, and with fixed windows.
-fn compare(scenario: &str, workers: u32) -> (u64, u64) {
-    let lab = Lab::new(scenario);
+fn compare(lab: &Lab, workers: u32) -> (u64, u64) {
     let options = format!("--workers {workers} --no-report");
     let (promised, fixed) = (lab.run(&options), lab.run(&format!("{options} --fixed-windows")));
     assert_same(&fixed, &promised);
@@ -24,14 +23,58 @@ fn compare(scenario: &str, workers: u32) -> (u64, u64) {
 #[test]
 fn promises_save_most_rounds_in_a_large_field() {
     let (promised, fixed) = compare(
-        "duration = '10s'
+        &Lab::new(
+            "duration = '10s'
          field.nodes = 4000
          radio.model = 'disk'
          routing.protocol = 'static'
          ids.detector = 'none'",
+        ),
         2,
     );
-    assert!(promised * 3 < fixed, "{promised} and {fixed}");
+    assert!(promised * 5 < fixed, "{promised} and {fixed}");
+}
+
+/// Two rows of motes, so long that a region adjoins only the one before it and the one after.
+fn corridor(scenario: &str) -> Lab {
+    let place = |mote: u32| (f64::from(mote / 2) * 25.0, f64::from(mote % 2) * 20.0);
+    Lab::at(&(0..80).map(place).collect::<Vec<_>>(), &format!("radio.model = 'disk'\n{scenario}"))
+}
+
+#[test]
+fn a_region_exchanges_rounds_with_its_neighbours_only() {
+    let run = corridor("duration = '1m'\nids.detector = 'none'").run("--workers 5 --no-report");
+    let sent =
+        |worker: usize| run.circumstances["workers"][worker]["quic_bytes_sent"].as_f64().unwrap();
+    assert!(sent(0).max(sent(4)) < 0.7 * sent(2), "{}", run.circumstances);
+}
+
+prop_compose! {
+    /// With one sink and no attacker there are no wires, which would make all regions neighbours.
+    fn unwired_scenario()(
+        seed in 0..1_000_000u32,
+        protocol in select(vec!["rpl", "static", "aodv"]),
+        latency in select(vec!["0s", "100us", "1ms"]),
+        sleep in select(vec!["", "", "mac.wake_interval = '125ms'"]),
+        ids in select(vec!["detector = 'none'", "monitors = 'all'"]),
+        payload in 4..60u32,
+        (fault, length_ms) in (select(vec!["fade", "reboot"]), 1..3_000u32),
+    ) -> String {
+        format!(
+            "seed = {seed}
+             duration = '8s'
+             mote.latency = '{latency}'
+             routing.protocol = '{protocol}'
+             traffic = {{ pattern = 'poisson', interval = '8s', start = '1s', payload = {payload} }}
+             ids.{ids}
+             {sleep}
+             [[fault]]
+             kind = '{fault}'
+             count = 20
+             at = '3s'
+             duration = '{length_ms}ms'"
+        )
+    }
 }
 
 prop_compose! {
@@ -75,7 +118,12 @@ proptest! {
 
     #[test]
     fn promises_change_no_result(scenario in wide_scenario(), workers in 2..=3u32) {
-        let (promised, fixed) = compare(&scenario, workers);
+        let (promised, fixed) = compare(&Lab::new(&scenario), workers);
         prop_assert!(promised <= fixed);
+    }
+
+    #[test]
+    fn promises_between_neighbours_change_no_result(scenario in unwired_scenario(), workers in 3..=5u32) {
+        compare(&corridor(&scenario), workers);
     }
 }

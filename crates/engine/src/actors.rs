@@ -69,7 +69,7 @@ impl Troupe {
 
     /// Handles every event before `horizon`.
     pub(crate) async fn advance(&mut self, mut region: Box<Region>, horizon: Time) -> Return {
-        region.horizon = horizon;
+        region.horizon = horizon.max(region.horizon);
         let Some(first) = region.run_to_next_wake() else { return Ok(region) };
         Turn { region, actors: self.actors.clone() }.pass_to(first);
         self.returns.recv().await.expect("the actors live as long as their troupe")

@@ -24,4 +24,4 @@ pub use pace::Pace;
 pub use protocol::{Invitation, WorkerReport};
 pub use solo::run_alone;
 pub use worker::serve;
-pub use world::{Checkpoint, NodeBuilder, World};
+pub use world::{Checkpoint, NodeBuilder, Outflow, World};

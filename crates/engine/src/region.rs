@@ -33,7 +33,7 @@ pub(crate) struct Region {
 
 impl Region {
     pub(crate) fn new(world: &World, index: usize, regions: usize) -> Self {
-        let seats = partition::seats(&world.deployment.radios, &world.catchments, regions);
+        let seats = partition::seats(&world.deployment.radios, &world.outflows, regions);
         let medium = Medium::new(&world.deployment, seats.clone(), index as u8);
         let journal = Journal::new(world.attackers.iter().copied(), world.capturing);
         let own =
@@ -66,7 +66,7 @@ impl Region {
     /// Runs the clock until a mote must wake, and returns its seat; or until the horizon.
     #[inline]
     pub(crate) fn run_to_next_wake(&mut self) -> Option<u32> {
-        let last = Time::after(self.horizon.elapsed() - Span::nanos(1));
+        let last = self.horizon - Span::nanos(1);
         loop {
             // At one instant the medium goes first, so a mote sees all that happens then.
             while self.medium.step(last.min(self.board.next_event()), &mut self.board) {}

@@ -15,8 +15,8 @@ pub type NodeBuilder = dyn Fn(RadioId, Time) -> Box<dyn Node> + Send + Sync;
 
 pub struct World {
     pub deployment: Deployment,
-    /// By radio: the sink that its traffic is likely to flow to. It only guides the cut into regions.
-    pub catchments: Vec<RadioId>,
+    /// By radio. They only guide the cut into regions.
+    pub outflows: Vec<Outflow>,
     pub duration: Span,
     /// From an input to the mote's reaction.
     pub latency: Span,
@@ -35,6 +35,14 @@ pub struct World {
     pub settled: Time,
     /// Ends the run when the first battery goes flat.
     pub stop_at_first_death: bool,
+}
+
+/// Where a radio's traffic is likely to go.
+#[derive(Clone, Copy, Debug)]
+pub struct Outflow {
+    pub sink: RadioId,
+    /// The work that the radio makes for its region, beside the others.
+    pub weight: u32,
 }
 
 /// A moment that every region has reached, with their records since the last one.

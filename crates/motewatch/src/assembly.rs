@@ -14,7 +14,7 @@ use motewatch_record::{AttackerEntry, MoteEntry, Roster, Shutter};
 use motewatch_scenario::{Plan, PlannedMote};
 
 use crate::external::{self, External};
-use crate::{Motewatch, catchments};
+use crate::{Motewatch, outflows};
 
 pub(crate) struct Assembly {
     pub(crate) plan: Plan,
@@ -127,7 +127,7 @@ impl Assembly {
             && self.attackers.is_empty();
         let has_backhaul = !has_only_readings && self.blueprint.backhaul.sinks.len() > 1;
         World {
-            catchments: catchments::sink_of_each(&radios, &self.plan),
+            outflows: outflows::foresee(&radios, &self.plan),
             deployment: Deployment {
                 seed,
                 radio: self.plan.radio.clone(),

@@ -1,5 +1,7 @@
 //! One radio's view of the air: the power on it, and the frame that the radio is locked on.
 
+use std::hint::select_unpredictable;
+
 use motewatch_base::{Address, Span, Time};
 
 use crate::phy;
@@ -97,13 +99,15 @@ impl Receiver {
         let others = self.power;
         self.power += signal;
         let is_clear = signal > ((others + NOISE) >> 8) * thresholds.locking;
+        // Whether it locks is as good as random, so a branch on that would often be mispredicted.
         let locks = is_clear
-            && (self.deaf_until..self.awake_until).contains(&now)
-            && (now >= self.locked_until || (now == self.locked_from && signal > self.signal));
-        if locks {
-            (self.locked_from, self.locked_until, self.signal) = (now, until, signal);
-            self.decoding = None;
-        }
+            & (self.deaf_until <= now)
+            & (now < self.awake_until)
+            & ((now >= self.locked_until) | ((now == self.locked_from) & (signal > self.signal)));
+        self.locked_from = select_unpredictable(locks, now, self.locked_from);
+        self.locked_until = select_unpredictable(locks, until, self.locked_until);
+        self.signal = select_unpredictable(locks, signal, self.signal);
+        self.decoding = select_unpredictable(locks, None, self.decoding);
         locks
     }
 
@@ -143,7 +147,7 @@ impl Receiver {
         thresholds: Thresholds,
     ) -> Option<Reception> {
         self.assess(now);
-        self.loud_until = if self.power >= thresholds.cca { now } else { self.loud_until };
+        self.loud_until = select_unpredictable(self.power >= thresholds.cca, now, self.loud_until);
         self.power -= signal;
         self.decoding
             .take_if(|decoding| *decoding == transmission)

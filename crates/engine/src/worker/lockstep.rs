@@ -3,7 +3,7 @@
 //! Each round, neighbouring regions exchange what has crossed their borders, and each promises that
 //! nothing more will before some time.
 
-use motewatch_base::Time;
+use motewatch_base::{Span, Time};
 use motewatch_record::Batch;
 use motewatch_transport::Statistics;
 use serde::Serialize;
@@ -18,6 +18,10 @@ use crate::error::Error;
 use crate::protocol::{Failure, Progress, Round, WorkerReport};
 use crate::region::Region;
 use crate::switchboard::Crossing;
+
+/// A region speaks this long before the end of its window, and has work to do while its word travels
+/// or a neighbour catches up. It is less than the lookahead, so every promise is beyond that end.
+const HEAD_START: Span = Span::micros(128);
 
 type Outbox = mpsc::Sender<Result<Progress, Failure>>;
 
@@ -42,7 +46,7 @@ impl<'a> Lockstep<'a> {
         Ok(Self { peers, coordinator, neighbourhood: Neighbourhood::new(own, &reaches), rounds: 0 })
     }
 
-    async fn exchange(&mut self, region: &mut Region) -> Result<(), Error> {
+    async fn tell_neighbours(&mut self, region: &mut Region) -> Result<(), Error> {
         let Self { peers, neighbourhood, .. } = self;
         neighbourhood.promise(region.promise());
         for peer in peers.iter_mut() {
@@ -55,6 +59,11 @@ impl<'a> Lockstep<'a> {
             }
             crossings.clear();
         }
+        Ok(())
+    }
+
+    async fn hear_neighbours(&mut self, region: &mut Region) -> Result<(), Error> {
+        let Self { peers, neighbourhood, .. } = self;
         for peer in peers.iter_mut() {
             if neighbourhood.includes(peer.index) {
                 let round: Round<Outlook, Vec<Crossing>> = peer.receive().await?;
@@ -76,8 +85,11 @@ impl Company for Lockstep<'_> {
         horizon: Time,
     ) -> Result<Box<Region>, Error> {
         while self.neighbourhood.agreed() < horizon {
-            region = troupe.advance(region, self.neighbourhood.safe().min(horizon)).await?;
-            self.exchange(&mut region).await?;
+            let safe = self.neighbourhood.safe();
+            region = troupe.advance(region, (safe - HEAD_START).min(horizon)).await?;
+            self.tell_neighbours(&mut region).await?;
+            region = troupe.advance(region, safe.min(horizon)).await?;
+            self.hear_neighbours(&mut region).await?;
         }
         Ok(troupe.advance(region, horizon).await?)
     }

@@ -32,7 +32,7 @@ pub(crate) fn ticking(motes: u16, duration: Span, tick: fn(RadioId, Time)) -> Wo
             radios: (0..motes).map(radio).collect(),
             trace: None,
         },
-        catchments: vec![RadioId(0); motes.into()],
+        outflows: vec![motewatch_engine::Outflow { sink: RadioId(0), weight: 1 }; motes.into()],
         duration,
         latency: Span::ZERO,
         backhaul: None,

@@ -12,20 +12,26 @@ use crate::transmission::Payload;
 
 impl Medium {
     pub(super) fn start(&mut self, now: Time, slot: u32) {
-        let OnAir { transmission, end, key, links, .. } = &self.on_air[slot as usize];
+        let OnAir { transmission, end, key, links, signals, .. } = &mut self.on_air[slot as usize];
         let (payload, end) = (&transmission.payload, *end);
-        for link in links.iter() {
+        // In a loop with no branch, the receivers are fetched from memory side by side.
+        signals.clear();
+        signals.extend(links.iter().map(|link| {
+            let salt = self.receivers[link.index as usize].salt;
+            self.channel.propagation.faded(link.mean, *key ^ u64::from(salt))
+        }));
+        for (link, &signal) in links.iter().zip(signals.iter()) {
             let receiver = &mut self.receivers[link.index as usize];
-            let signal = self.channel.propagation.faded(link.mean, key ^ u64::from(receiver.salt));
-            if receiver.signal_starts(now, end, signal, self.thresholds) {
-                let station = &mut self.stations[link.index as usize];
-                // A woken radio hears the frame out, to learn whether it is wanted.
-                let is_woken = receiver.awake_until != Time::NEVER;
-                if is_woken || receiver.overhearing || is_addressed(payload, receiver, station) {
-                    receiver.decode(slot);
-                    station.stay_awake(receiver, now, (now, end), payload.account());
-                }
+            let station = &mut self.stations[link.index as usize];
+            let locks = receiver.signal_starts(now, end, signal, self.thresholds);
+            // A woken radio hears the frame out, to learn whether it is wanted.
+            let is_woken = receiver.awake_until != Time::NEVER;
+            if locks & (is_woken | receiver.overhearing | is_addressed(payload, receiver, station))
+            {
+                receiver.decode(slot);
+                station.stay_awake(receiver, now, (now, end), payload.account());
             } else if let Some(interval) = self.settings.wake_interval
+                && !locks
                 && signal >= WAKING_POWER
                 && let Some(woken) = receiver.check_notices(now, end, interval)
             {
@@ -39,10 +45,8 @@ impl Medium {
     pub(super) fn end(&mut self, now: Time, slot: u32, listener: &mut impl Listener) {
         let on_air = self.on_air.remove(slot as usize);
         let mut receptions = std::mem::take(&mut self.receptions);
-        for link in on_air.links.iter() {
+        for (link, &signal) in on_air.links.iter().zip(&on_air.signals) {
             let receiver = &mut self.receivers[link.index as usize];
-            let signal =
-                self.channel.propagation.faded(link.mean, on_air.key ^ u64::from(receiver.salt));
             if let Some(reception) = receiver.signal_ends(now, slot, signal, self.thresholds) {
                 receptions.push((*link, reception));
             }
@@ -56,6 +60,7 @@ impl Medium {
         {
             self.sent(now, radio, outgoing.frame.is_broadcast(), listener);
         }
+        self.spare_signals.push(on_air.signals);
     }
 
     fn receive(
@@ -139,8 +144,9 @@ pub(super) fn is_addressed(payload: &Payload, receiver: &Receiver, station: &Sta
 #[inline]
 fn survives(key: u64, salt: u32, reception: &Reception, delivery: f32, success_tx: f64) -> bool {
     let draw = unit_interval(mix(key, salt.into()));
-    // e^-hazard is at least 1 - hazard, which settles most frames.
-    let is_intact = draw < f64::from(delivery) * (1.0 - reception.hazard)
-        || draw < f64::from(delivery) * libm::exp(-reception.hazard);
+    let (delivery, hazard) = (f64::from(delivery), reception.hazard);
+    // e^-hazard lies between 1 - hazard and 1 / (1 + hazard), which settles most frames.
+    let is_intact = draw < delivery * (1.0 - hazard)
+        || (draw * (1.0 + hazard) < delivery && draw < delivery * libm::exp(-hazard));
     is_intact && (success_tx == 1.0 || unit_interval(mix(key, u64::MAX)) < success_tx)
 }

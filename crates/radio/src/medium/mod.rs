@@ -19,6 +19,7 @@ use crate::energy::{Energy, Gauge};
 use crate::listener::{Listener, RadioTotals};
 use crate::mac::Mac;
 use crate::phy;
+use crate::propagation::Power;
 use crate::receiver::{Receiver, Reception, Thresholds};
 use crate::settings::MacSettings;
 use crate::sleep::Checks;
@@ -35,8 +36,9 @@ pub struct Medium {
     on_air: Slab<OnAir>,
     receivers: Vec<Receiver>,
     stations: Vec<Station>,
-    /// Kept between frames only for its allocation.
+    /// These two are kept between frames only for their allocations.
     receptions: Vec<(Link, Reception)>,
+    spare_signals: Vec<Vec<Power>>,
 }
 
 /// What a radio needs only when it sends or decodes.
@@ -62,6 +64,8 @@ struct OnAir {
     /// Decides its fading and bit errors at every receiver.
     key: u64,
     links: Arc<[Link]>,
+    /// From its start: its power at the end of each link.
+    signals: Vec<Power>,
     /// The sender, if it is in this region.
     sender: Option<u32>,
 }
@@ -113,6 +117,7 @@ impl Medium {
             receivers: ids.iter().map(receiver).collect(),
             stations: ids.iter().map(station).collect(),
             receptions: Vec::new(),
+            spare_signals: Vec::new(),
         }
     }
 
@@ -234,8 +239,8 @@ impl Medium {
     ) {
         let Transmission { sender: id, start, .. } = transmission;
         let key = mix(mix(self.frame_key, id.0.into()), start.as_nanos());
-        let slot =
-            self.on_air.insert(OnAir { transmission, end, key, links: audience.links, sender });
+        let (links, signals) = (audience.links, self.spare_signals.pop().unwrap_or_default());
+        let slot = self.on_air.insert(OnAir { transmission, end, key, links, signals, sender });
         self.agenda.add_frame(start, end, id, key, slot as u32);
     }
 }

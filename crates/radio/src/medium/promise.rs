@@ -58,7 +58,7 @@ impl Medium {
         if self.stations[radio as usize].mac.ack_deadline != deadline {
             return Time::NEVER;
         }
-        Time::after(deadline.elapsed() + self.wake_lead(border, radio) - ACK_SLACK)
+        deadline + self.wake_lead(border, radio) - ACK_SLACK
     }
 
     fn after_end(&self, border: &Border, end: Time, transmission: u32, mut promise: Time) -> Time {

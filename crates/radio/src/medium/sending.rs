@@ -37,7 +37,7 @@ impl Medium {
                 (station.battery.tariff.hardware.startup_time, station.mac.queue[0].account);
             station.battery.spend(now, Activity::StartUp, startup, now, account);
         }
-        let began = Time::after(now.elapsed() - self.thresholds.cca_span);
+        let began = now - self.thresholds.cca_span;
         station.stay_awake(receiver, now, (began, now), station.mac.queue[0].account);
         if !station.battery.is_running(now) {
             self.flush(now, radio, listener);
