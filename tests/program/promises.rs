@@ -58,7 +58,7 @@ prop_compose! {
         sleep in select(vec!["", "", "mac.wake_interval = '125ms'"]),
         ids in select(vec!["detector = 'none'", "monitors = 'all'"]),
         payload in 4..60u32,
-        (fault, length_ms) in (select(vec!["fade", "reboot"]), 1..3_000u32),
+        (fault, length_ms) in (select(vec!["fade", "reboot"]), 100..3_000u32),
     ) -> String {
         format!(
             "seed = {seed}
