@@ -78,7 +78,7 @@ fn each_mote_spends_its_time_in_each_state_times_that_states_power() {
     for (hardware, [transmit, receive, listen]) in [
         ("airtime", [0.036, 0.024, 0.0]),
         ("telosb", [0.0195 * 3.0, 0.0218 * 3.0, 0.0218 * 3.0]),
-        ("nrf52840", [0.004803 * 3.0, 0.004603 * 3.0, 0.004603 * 3.0]),
+        ("nrf52840", [0.006403 * 3.0, 0.006263 * 3.0, 0.006263 * 3.0]),
     ] {
         let run = lab.run(&format!("--set mote.hardware={hardware}"));
         let by_hand = |sending: f64, receiving: f64| {

@@ -84,9 +84,10 @@ impl DataSheet {
                 "telosb",
                 Self::at_3_volts([17.7, 20.0, 20.0, 0.426, 0.001, 1.8, 1.8, 0.0051], 860, 4.0),
             ),
+            // The whole chip with its clocks. The better-known 4.8 and 4.6 mA are the radio's alone.
             (
                 "nrf52840",
-                Self::at_3_volts([4.8, 4.6, 4.6, 0.36, 0.0, 3.3, 0.003, 0.003], 400, 64.0),
+                Self::at_3_volts([6.4, 6.26, 6.26, 0.36, 0.0, 3.3, 0.003, 0.003], 400, 64.0),
             ),
             // The patrol paper's model, which has no idling and no CPU. Detection costs as on a TelosB.
             ("airtime", Self::at_3_volts([12.0, 8.0, 0.0, 0.0, 0.0, 1.8, 0.0, 0.0], 0, 4.0)),
