@@ -11,6 +11,8 @@ mod fusion;
 mod hosts;
 mod learning;
 mod lifetime;
+#[cfg(target_os = "linux")]
+mod limits;
 mod metrics;
 mod movement;
 mod own_detectors;

@@ -7,7 +7,7 @@ use motewatch_mote::{Advert, AttackContext, Attacker};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::kind::{Attack, Equipment, Implant};
+use crate::kind::{Attack, Equipment, Implant, Needs};
 use crate::lies::{frame, greeting};
 
 const MOST_RATE: u32 = 1_000;
@@ -41,6 +41,10 @@ fn at_most<'de, D: Deserializer<'de>, const MAX: u32>(input: D) -> Result<Positi
 }
 
 impl Attack for HelloFlood {
+    fn needs(&self) -> Needs {
+        Needs { reach: Some(self.reach.get().max(1.0)), ..Needs::default() }
+    }
+
     fn build(&self, _: Equipment) -> Implant {
         let gap = Span::secs(1).scaled(1.0 / self.rate.get());
         Implant::Mote(Box::new(Flooder { gap, reach: self.reach.get() as f32, offering: false }))

@@ -33,6 +33,8 @@ pub struct Needs {
     pub office: bool,
     /// Placement prefers motes at least this many hops from a sink, where the attack means something.
     pub least_depth: u32,
+    /// How many times the normal range its frames carry, if that is more.
+    pub reach: Option<f64>,
 }
 
 /// What an attacker is given to start with.

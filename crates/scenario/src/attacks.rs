@@ -7,7 +7,7 @@ use motewatch_mote::ids::Role;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::checks::{at_least, check_exclusive_keys, stops_too_soon};
+use crate::checks::{at_least, check_exclusive_keys, stops_too_soon, within};
 use crate::document::Document;
 use crate::names::Name;
 use crate::settings::MoteCount;
@@ -128,6 +128,16 @@ pub(crate) fn resolve(
             .remedy("give one block many attackers, with `count` or `nodes`");
         return Err(document.blame(&[format!("attack.{}", limits::ATTACK_BLOCKS)], error));
     }
+    let mut points = 0;
+    for (at, block) in blocks.iter().enumerate() {
+        points += block.near.as_ref().map_or(0, Vec::len);
+        if points > limits::POSITIONS {
+            let limit = wording::grouped(limits::POSITIONS);
+            let error = Error::new(format!("more than {limit} points in `near`"))
+                .remedy("name the motes, with `nodes`");
+            return Err(document.blame(&[format!("attack.{at}.near")], error));
+        }
+    }
     let numbered = blocks.iter_mut().enumerate();
     numbered.map(|(at, block)| block.resolve(format!("attack.{at}"), kinds, document)).collect()
 }
@@ -159,11 +169,9 @@ impl AttackSettings {
             .flatten()
             .map(|[x, y]| Point { x: x.get(), y: y.get(), z: 0.0 })
             .collect();
-        if near.len() > limits::POSITIONS {
-            let error =
-                Error::new(format!("more than {} points", wording::grouped(limits::POSITIONS)));
-            return Err(document
-                .blame(&[format!("{key}.near")], error.remedy("name the motes, with `nodes`")));
+        for at in near.iter().flat_map(|point| [point.x, point.y]) {
+            let range = -limits::COORDINATE..=limits::COORDINATE;
+            within(&format!("{key}.near"), Some(at), range, " (metres)", document)?;
         }
         let count = match self.nodes.as_ref().map(Vec::len).or(self.near.as_ref().map(Vec::len)) {
             None => self.count.get_or_insert(MoteCount::new(1)).get() as usize,

@@ -95,7 +95,11 @@ pub(crate) fn syntax_error(error: &toml::de::Error, name: &str, text: &str) -> E
     let span = error.span().unwrap_or_default();
     let line = text.lines().nth(line_number(text, span.start) - 1).unwrap_or_default();
     let remedy = if error.message().contains("duplicate") {
-        "give each key and table once; only blocks in double brackets, such as `[[attack]]`, may repeat"
+        "give each key and table once; only blocks such as `[[attack]]` may repeat"
+    } else if error.message().contains("recurs") {
+        "no key takes lists or tables that are nested so deep"
+    } else if line.contains(['\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}']) {
+        "this line has curly quotes, as a word processor makes them; type straight ones"
     } else if line.contains('\u{a0}') {
         "this line has a no-break space, as pasted text may; type an ordinary one"
     } else if line.contains('"') && line.contains('\\') {

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use crate::wording::clipped;
+
 /// Bad input. It displays as a compiler's message does, over several lines and from `error: ` on.
 #[derive(Clone, Debug)]
 pub struct Error {
@@ -45,7 +47,8 @@ impl Error {
     }
 
     pub(crate) fn is_in_override(&self, assignment: &str) -> bool {
-        matches!(self.place.as_deref(), Some(Place::Argument(at)) if *at == format!("--set {assignment}"))
+        let Some(Place::Argument(argument)) = self.place.as_deref() else { return false };
+        argument.strip_prefix("--set ") == Some(assignment)
     }
 
     /// Says under which circumstances the input is wrong.
@@ -56,11 +59,11 @@ impl Error {
     /// Points at the bytes `span` of `text`, as far as they lie on one line.
     pub(crate) fn in_text(self, file: &str, text: &str, span: Range<usize>) -> Self {
         let start = text.floor_char_boundary(span.start);
-        let line_start = text[..start].rfind(['\n', '\r']).map_or(0, |end| end + 1);
-        let line_end = text[start..].find(['\n', '\r']).map_or(text.len(), |end| start + end);
-        let end = text.floor_char_boundary(span.end.clamp(start, line_end).min(start + MARGIN));
-        let from = text.floor_char_boundary(start.saturating_sub(MARGIN)).max(line_start);
-        let to = text.floor_char_boundary(end + MARGIN).min(line_end);
+        let from = text.floor_char_boundary(start.saturating_sub(MARGIN));
+        let from = text[from..start].rfind(['\n', '\r']).map_or(from, |end| from + end + 1);
+        let rest = clipped(&text[start..], 2 * MARGIN);
+        let to = start + rest.find(['\n', '\r']).unwrap_or(rest.len());
+        let end = text.floor_char_boundary(span.end.clamp(start, to).min(start + MARGIN));
         self.at(Place::Line {
             file: file.into(),
             number: line_number(text, start),
@@ -76,8 +79,10 @@ impl Error {
 
 /// The line, from 1, of the byte at `offset`. Lines end in LF, CRLF or CR.
 pub(crate) fn line_number(text: &str, offset: usize) -> usize {
-    let before = &text[..text.floor_char_boundary(offset)];
-    1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count()
+    let before = clipped(text, offset).as_bytes();
+    let pairs = before.iter().zip(before.get(1..).unwrap_or_default());
+    let ends = before.iter().filter(|byte| matches!(byte, b'\n' | b'\r')).count();
+    1 + ends - pairs.filter(|&(&one, &next)| (one == b'\r') & (next == b'\n')).count()
 }
 
 impl fmt::Display for Error {

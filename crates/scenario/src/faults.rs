@@ -99,7 +99,7 @@ pub(crate) fn inflict(
         for mote in motes {
             let mote = &mut victims.motes[mote.index()];
             match effect {
-                Effect::Outage(off, on) => add_outage(&mut mote.outages, off, on),
+                Effect::Outage(off, on) => mote.outages.push((off, on)),
                 Effect::Fade(fade) => mote.fades.push(fade),
                 Effect::Burst { .. } if mote.is_sink => {}
                 Effect::Burst { start, stop, interval } => {
@@ -109,6 +109,7 @@ pub(crate) fn inflict(
             }
         }
     }
+    victims.motes.iter_mut().for_each(|mote| merge(&mut mote.outages));
     Ok(())
 }
 
@@ -184,18 +185,17 @@ impl FaultSettings {
     }
 }
 
-/// Keeps `outages` in order and apart.
-fn add_outage(outages: &mut Vec<(Time, Time)>, mut off: Time, mut on: Time) {
-    if off < on {
-        outages.retain(|&(other_off, other_on)| {
-            let touches = other_off <= on && off <= other_on;
-            if touches {
-                (off, on) = (off.min(other_off), on.max(other_on));
-            }
-            !touches
-        });
-        outages.insert(outages.partition_point(|other| other.0 < off), (off, on));
-    }
+/// Puts `outages` in order and apart.
+fn merge(outages: &mut Vec<(Time, Time)>) {
+    outages.retain(|(off, on)| off < on);
+    outages.sort_unstable();
+    outages.dedup_by(|(off, on), (_, earlier_on)| {
+        let touches = off <= earlier_on;
+        if touches {
+            *earlier_on = (*on).max(*earlier_on);
+        }
+        touches
+    });
 }
 
 #[cfg(test)]
@@ -205,10 +205,9 @@ mod tests {
     #[test]
     fn outages_that_touch_become_one() {
         let second = |count| Time::after(Span::secs(count));
-        let mut outages = Vec::new();
-        for (off, on) in [(50, 60), (0, 0), (10, 20), (30, 40), (20, 35)] {
-            add_outage(&mut outages, second(off), second(on));
-        }
+        let outages = [(50, 60), (0, 0), (10, 20), (30, 40), (20, 35), (31, 32)];
+        let mut outages = outages.map(|(off, on)| (second(off), second(on))).to_vec();
+        merge(&mut outages);
         assert_eq!(outages, [(second(10), second(40)), (second(50), second(60))]);
     }
 }

@@ -1,5 +1,6 @@
 //! Where the motes stand and which are sinks, from a recipe or from a layout file.
 
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use crate::layout::{Extra, Layout};
 use crate::names::{Directory, Name};
 use crate::radio::settle_radio;
 use crate::settings::{FieldSettings, MoteCount, USUAL_DEGREE, USUAL_MOTES};
-use crate::traits::Traits;
+use crate::traits::Described;
 use crate::wording::grouped;
 use crate::{Error, crowding, limits, text, traced};
 
@@ -31,8 +32,7 @@ pub(crate) struct Field {
     /// The name and bytes of the layout's copy, which the settings now name.
     pub(crate) layout_copy: Option<(String, Vec<u8>)>,
     pub(crate) trace: Option<Arc<LinkTrace>>,
-    /// What the layout's columns say of single motes, and where.
-    pub(crate) traits: Vec<(u32, Traits, String)>,
+    pub(crate) described: Described,
     movement: Movement,
     range: f64,
 }
@@ -90,6 +90,14 @@ impl Field {
         }
     }
 
+    /// Empty unless a file gives each mote its own.
+    pub(crate) fn scripted_motions(&self) -> &[Motion] {
+        match &self.movement {
+            Movement::Common(_) => &[],
+            Movement::Scripted(motions) => motions,
+        }
+    }
+
     /// The square of the distance between two motes. A trace has no positions, so there each hop by
     /// which their depths differ counts as one range.
     pub(crate) fn separation_squared(&self, pair: [u32; 2]) -> f64 {
@@ -140,7 +148,7 @@ impl Field {
             warnings: warning.into_iter().collect(),
             layout_copy: None,
             trace: None,
-            traits: Vec::new(),
+            described: Described::default(),
             movement: Movement::at_speed(
                 settings.speed,
                 [Point::default(), Point { x, y, z: 0.0 }],
@@ -157,17 +165,21 @@ impl Field {
     ) -> Result<Self, Error> {
         let file = path.display().to_string();
         let (bytes, text) = text::read(path, limits::LAYOUT_MEGABYTES).map_err(|why| {
-            let error = Error::new(format!("cannot read the layout {file}: {why}")).remedy(
+            let mut error = Error::new(format!("cannot read the layout {file}: {why}"));
+            if why.kind() == ErrorKind::NotFound {
+                error = error.remedy(
                 "a path in a scenario is relative to that file, and one given by `--set` to the \
-                 current folder",
+                     current folder",
             );
+            }
             document.blame(&["field.layout"], error)
         })?;
         let layout = Layout::read(&file, &text, settings.channel)?;
+        drop(text);
         check_keys_suit(&layout.extra, settings, document)?;
         settle_radio(radio, &layout.extra, document)?;
         let sinks = choose_sinks(&layout, settings, document)?;
-        let Layout { ids, positions, warnings, extra, traits, .. } = layout;
+        let Layout { ids, positions, warnings, extra, described, .. } = layout;
         let roaming = Movement::at_speed(settings.speed, corners(&positions));
         let (movement, trace) = match extra {
             Extra::Motions(motions) => (Movement::Scripted(motions), None),
@@ -177,11 +189,9 @@ impl Field {
         let range = radio.range.get();
         let graph = match &trace {
             Some(trace) => traced::graph(trace),
-            None => {
-                let space = Space::new(positions.iter().copied());
-                crowding::check(&space, &positions, radio)
-                    .and_then(|()| Graph::within_range(&space, &positions, range))
-            }
+            None => crowding::check(&positions, radio).and_then(|()| {
+                Graph::within_range(&Space::new(positions.iter().copied()), &positions, range)
+            }),
         };
         let graph = graph.map_err(|crowding| crowding.explain(document))?;
         let reach = graph.reach(&sinks);
@@ -199,7 +209,7 @@ impl Field {
             warnings,
             layout_copy,
             trace,
-            traits,
+            described,
             movement,
             range,
         })

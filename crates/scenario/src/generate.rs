@@ -47,13 +47,11 @@ pub(crate) fn generate(
     let mut ground = Ground::new(recipe.size, range, seed);
     let mut positions = ground.spread_evenly(recipe.sinks);
     positions.resize_with(recipe.motes, || ground.draw());
+    crowding::check(&positions, radio)?;
     let sinks: Vec<_> = (0..recipe.sinks as u32).collect();
     let mut placed_again = 0;
-    for round in 0..(PLACEMENT_BUDGET / recipe.motes).clamp(1, MOST_ROUNDS) {
+    for _ in 0..(PLACEMENT_BUDGET / recipe.motes).clamp(1, MOST_ROUNDS) {
         let space = Space::new(positions.iter().copied());
-        if round == 0 {
-            crowding::check(&space, &positions, radio)?;
-        }
         let graph = Graph::within_range(&space, &positions, range)?;
         let reach = graph.reach(&sinks);
         let is_connected = |mote: &u32| reach.depths[*mote as usize] != UNREACHED;

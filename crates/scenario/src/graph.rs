@@ -11,8 +11,8 @@ pub(crate) const UNREACHED: u32 = u32::MAX;
 
 /// Symmetric links, with every mote's neighbours in one array.
 pub(crate) struct Graph {
-    /// Where each mote's neighbours start, and then where the last one's end.
-    starts: Vec<u32>,
+    /// Where each mote's neighbours start and end.
+    spans: Vec<[u32; 2]>,
     neighbours: Vec<u32>,
 }
 
@@ -28,12 +28,30 @@ impl Graph {
     /// `add_neighbours` appends those of one mote.
     pub(crate) fn new(
         motes: usize,
+        add_neighbours: impl FnMut(u32, &mut Vec<u32>),
+    ) -> Result<Self, Crowding> {
+        Self::in_order(0..motes as u32, add_neighbours)
+    }
+
+    /// As [`Self::new`], but asks about the motes strip by strip, so that searches of a large field
+    /// find their part of its index in the cache.
+    pub(crate) fn by_place(
+        positions: &[Point],
+        range: f64,
+        add_neighbours: impl FnMut(u32, &mut Vec<u32>),
+    ) -> Result<Self, Crowding> {
+        let cell = |at: &Point| [at.y, at.x].map(|metres| (metres / (8.0 * range)) as i32);
+        let mut order: Vec<_> = positions.iter().map(cell).zip(0..).collect();
+        order.sort_unstable();
+        Self::in_order(order.into_iter().map(|(_, mote)| mote), add_neighbours)
+    }
+
+    fn in_order(
+        motes: impl ExactSizeIterator<Item = u32>,
         mut add_neighbours: impl FnMut(u32, &mut Vec<u32>),
     ) -> Result<Self, Crowding> {
-        let mut starts = Vec::with_capacity(motes + 1);
-        let mut neighbours = Vec::new();
-        starts.push(0);
-        for mote in 0..motes as u32 {
+        let (mut spans, mut neighbours) = (vec![[0; 2]; motes.len()], Vec::new());
+        for mote in motes {
             let start = neighbours.len();
             add_neighbours(mote, &mut neighbours);
             if neighbours.len() - start > limits::NEIGHBOURS {
@@ -42,9 +60,9 @@ impl Graph {
             if neighbours.len() as u64 > 2 * limits::LINKS {
                 return Err(Crowding::Links);
             }
-            starts.push(neighbours.len() as u32);
+            spans[mote as usize] = [start as u32, neighbours.len() as u32];
         }
-        Ok(Self { starts, neighbours })
+        Ok(Self { spans, neighbours })
     }
 
     pub(crate) fn within_range(
@@ -52,7 +70,7 @@ impl Graph {
         positions: &[Point],
         range: f64,
     ) -> Result<Self, Crowding> {
-        Self::new(positions.len(), |mote, neighbours| {
+        Self::by_place(positions, range, |mote, neighbours| {
             let near = space.within(positions[mote as usize], range).map(|(other, _)| other);
             neighbours.extend(near.filter(|other| *other != mote));
         })
@@ -60,8 +78,8 @@ impl Graph {
 
     /// In no particular order.
     pub(crate) fn neighbours(&self, mote: u32) -> &[u32] {
-        let mote = mote as usize;
-        &self.neighbours[self.starts[mote] as usize..self.starts[mote + 1] as usize]
+        let [start, end] = self.spans[mote as usize];
+        &self.neighbours[start as usize..end as usize]
     }
 
     pub(crate) fn links(&self) -> usize {
@@ -69,7 +87,7 @@ impl Graph {
     }
 
     pub(crate) fn reach(&self, sinks: &[u32]) -> Reach {
-        let mut depths = vec![UNREACHED; self.starts.len() - 1];
+        let mut depths = vec![UNREACHED; self.spans.len()];
         let mut order = sinks.to_vec();
         for &sink in sinks {
             depths[sink as usize] = 0;

@@ -8,7 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use crate::checks::within;
 use crate::document::Document;
-use crate::{Error, wording};
+use crate::{Error, limits, wording};
 
 /// Each table holds what differs from the preset that its `like` names.
 pub(crate) type HardwareTables = BTreeMap<String, toml::Table>;
@@ -22,6 +22,12 @@ impl Catalogue {
         wake_interval: Option<Span>,
         document: &Document,
     ) -> Result<Self, Error> {
+        if tables.len() > limits::HARDWARE_TABLES {
+            let limit = wording::grouped(limits::HARDWARE_TABLES);
+            let error = Error::new(format!("more than {limit} kinds of hardware"))
+                .remedy("let motes that are alike share one");
+            return Err(document.blame(&["hardware"], error));
+        }
         let presets = DataSheet::presets();
         let mut entries: Vec<(String, Hardware)> =
             presets.iter().map(|(name, sheet)| (name.to_string(), (*sheet).into())).collect();

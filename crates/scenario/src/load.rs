@@ -19,8 +19,8 @@ use crate::settings::Settings;
 use crate::warnings::warnings;
 use crate::wording::grouped;
 use crate::{
-    Error, Plan, PlannedAttacker, PlannedMote, Survey, checks, limits, model, motes, placement,
-    text,
+    Error, Plan, PlannedAttacker, PlannedMote, Survey, checks, crowding, limits, model, motes,
+    placement, text,
 };
 
 /// Where a scenario's text comes from.
@@ -60,6 +60,7 @@ pub fn load(source: &Source, overrides: &[String], registry: &Registry) -> Resul
     let document = &Document::parse(&name, &text, overrides)?;
     let mut settings = Settings::read(document)?;
     checks::check(&settings, registry.detectors, document)?;
+    settings.fill_in();
     let blocks = attacks::resolve(&mut settings.attack, registry.attacks, document)?;
     let false_addresses = count_false_addresses(&blocks, document)?;
 
@@ -70,11 +71,22 @@ pub fn load(source: &Source, overrides: &[String], registry: &Registry) -> Resul
     let (model, model_copy) = model.map(|model| (model.text, model.copy)).unzip();
     let folder = folder_of("field.layout");
     let mut field = Field::new(&mut settings.field, &mut settings.radio, seed, folder, document)?;
+    let (radio, duration) = (&settings.radio, settings.duration);
+    crowding::check_journeys(
+        &field.positions,
+        field.scripted_motions(),
+        duration,
+        radio,
+        document,
+    )?;
     let book = AddressBook::new(seed, field.len() + false_addresses);
     let directory = Directory::new(&field.ids);
     let mut motes = motes::plan(&field, &directory, book, &mut settings, document)?;
     settle_refresh(&mut settings, &field);
     let placed = placement::place(&blocks, &field, &directory, &motes, &settings, document)?;
+    if field.trace.is_none() {
+        crowding::check_attackers(&blocks, &placed, &field.positions, &settings.radio, document)?;
+    }
     let attackers = plan_attackers(&blocks, &placed, &mut motes, book, seed);
     let victims = Victims {
         usual_flow: motes::usual_flow(&settings),
@@ -83,6 +95,7 @@ pub fn load(source: &Source, overrides: &[String], registry: &Registry) -> Resul
         attackers: placed.iter().flatten().copied().collect(),
     };
     faults::inflict(&mut settings.fault, victims, seed, document)?;
+    motes::check_backlog(&motes, settings.mote.latency, document)?;
 
     let (warnings, survey) = (warnings(&settings, &blocks, &field), Survey::of(&field));
     let mut files = vec![("scenario.toml".into(), settings.to_toml()?.into_bytes())];
@@ -149,18 +162,20 @@ fn settle_refresh(settings: &mut Settings, field: &Field) {
     }
 }
 
+/// Stolen addresses count towards the limit, but need no room in the address book.
 fn count_false_addresses(blocks: &[Block], document: &Document) -> Result<usize, Error> {
-    let mut total = 0;
+    let (mut forged, mut stolen) = (0, 0);
     for block in blocks {
-        total += block.count as u64 * u64::from(block.needs.false_addresses);
-        if total > limits::FALSE_ADDRESSES {
+        forged += block.count as u64 * u64::from(block.needs.false_addresses);
+        stolen += block.count as u64 * u64::from(block.needs.stolen_addresses);
+        if forged + stolen > limits::FALSE_ADDRESSES {
             let limit = grouped(limits::FALSE_ADDRESSES);
             let error = Error::new(format!("the attackers need more than {limit} false addresses"))
                 .remedy("use fewer attackers, or fewer identities for each");
             return Err(block.blame_count(error, document));
         }
     }
-    Ok(total as usize)
+    Ok(forged as usize)
 }
 
 /// Also gives the attackers that need one their role.

@@ -1,6 +1,6 @@
 //! Each mote's own part of the plan: its hardware, its battery, its readings and its role.
 
-use motewatch_base::{Address, AddressBook, Purpose, RadioId, Seed, Time};
+use motewatch_base::{Address, AddressBook, Purpose, RadioId, Seed, Span, Time};
 use motewatch_mote::ids::Role;
 use motewatch_mote::{Flow, Protocol};
 use motewatch_patrol::Overhearing;
@@ -12,7 +12,7 @@ use crate::hardware::Catalogue;
 use crate::names::Directory;
 use crate::settings::Settings;
 use crate::traits::Traits;
-use crate::wording::quoted;
+use crate::wording::{grouped, quoted};
 use crate::{Error, PlannedMote, limits};
 
 /// The motes as the common settings, then the layout, then the `[[motes]]` blocks have them.
@@ -59,10 +59,10 @@ pub(crate) fn plan(
     add_pairs(&mut motes, field, settings, document)?;
 
     let fitter = Fitter { catalogue, battery, longest_payload };
-    for (mote, traits, place) in &field.traits {
+    for (mote, traits, line) in &field.described.motes {
         fitter
             .fit(&mut motes[*mote as usize], traits)
-            .map_err(|(_, error)| error.in_file(place))?;
+            .map_err(|(_, error)| error.in_file(&format!("{}:{line}", field.described.file)))?;
     }
     for (number, traits) in settings.motes.iter().enumerate() {
         let key = format!("motes.{number}");
@@ -99,6 +99,24 @@ pub(crate) fn usual_flow(settings: &Settings) -> Flow {
         start: Time::after(traffic.start.unwrap_or_default()),
         stop: traffic.stop.map_or(Time::NEVER, Time::after),
     }
+}
+
+/// Each reading is held in memory for the `latency`.
+pub(crate) fn check_backlog(
+    motes: &[PlannedMote],
+    latency: Span,
+    document: &Document,
+) -> Result<(), Error> {
+    let held =
+        |flow: &Flow| Time::after(latency.min(flow.stop - flow.start)).periods(flow.interval);
+    if motes.iter().flat_map(|mote| &mote.flows).map(held).sum::<u64>() <= limits::BACKLOG {
+        return Ok(());
+    }
+    let limit = grouped(limits::BACKLOG);
+    let error =
+        Error::new(format!("more than {limit} readings would wait for their motes at once"))
+            .remedy("shorten `mote.latency`, or lengthen the intervals between readings");
+    Err(document.blame(&["mote.latency", "traffic.interval"], error))
 }
 
 /// Draws `traffic.flows` pairs. No mote is a source twice until all have been one.
@@ -155,10 +173,9 @@ impl Fitter {
             mote.hardware = self.catalogue.find(name).map_err(|error| ("hardware", error))?;
         }
         if traits.battery.is_some_and(|joules| !limits::BATTERY.contains(&joules.get())) {
-            return Err((
-                "battery",
-                Error::new("this battery is out of range").remedy("give from 1e-9 to 1e15 joules"),
-            ));
+            let (least, most) = limits::BATTERY.into_inner();
+            let remedy = format!("give from {least:e} to {most:e} joules");
+            return Err(("battery", Error::new("this battery is out of range").remedy(remedy)));
         }
         let battery = traits.battery.map(|joules| Energy::from_joules(joules.get()));
         mote.battery = match traits.mains {
@@ -207,6 +224,8 @@ fn check_payload(payload: usize, longest: usize) -> Result<(), Error> {
     if payload <= longest {
         return Ok(());
     }
-    Err(Error::new(format!("a payload of {payload} bytes does not fit in a frame"))
-        .remedy(format!("the routing protocol's headers, with this many motes' addresses, leave room for {longest}")))
+    let error = Error::new(format!("a payload of {payload} bytes does not fit in a frame"));
+    Err(error.remedy(format!(
+        "the routing protocol's headers, with this many motes' addresses, leave room for {longest}"
+    )))
 }

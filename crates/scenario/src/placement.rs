@@ -1,6 +1,7 @@
 //! Chooses the motes that attackers run on or stand beside.
 
 use motewatch_base::{Address, Point, Purpose, RadioId, Seed, Stream};
+use motewatch_radio::Space;
 use rustc_hash::FxHashSet;
 
 use crate::attacks::{Block, Placement};
@@ -33,11 +34,7 @@ pub(crate) fn place(
         taken[mote.index()] = true;
     }
     check_room(blocks.iter().filter(|block| block.named.is_empty()), &taken, document)?;
-    for (block, chosen) in
-        blocks.iter().zip(&mut placed).filter(|(block, _)| !block.near.is_empty())
-    {
-        *chosen = find_nearest(block, field, &mut taken, document)?;
-    }
+    place_near_points(blocks, &mut placed, field, &mut taken, document)?;
     let is_drawn =
         |block: &Block| block.named.is_empty() && block.near.is_empty() && block.count > 0;
     let flow_ends = flow_ends(motes);
@@ -72,28 +69,35 @@ fn flow_ends(motes: &[PlannedMote]) -> FxHashSet<Address> {
     pairs.filter(|pair| pair[1] != Address::ROOT).flatten().collect()
 }
 
-/// The free mote nearest to each of the block's points, as seen from above.
-fn find_nearest(
-    block: &Block,
+/// Takes the free mote nearest to each of the blocks' points, as seen from above.
+fn place_near_points(
+    blocks: &[Block],
+    placed: &mut [Vec<RadioId>],
     field: &Field,
     taken: &mut [bool],
     document: &Document,
-) -> Result<Vec<RadioId>, Error> {
+) -> Result<(), Error> {
+    let Some(first) = blocks.iter().find(|block| !block.near.is_empty()) else { return Ok(()) };
     if field.trace.is_some() {
         let error =
             Error::new("a link trace has no positions").remedy("name the motes, with `nodes`");
-        return Err(document.blame(&[format!("{}.near", block.key)], error));
+        return Err(document.blame(&[format!("{}.near", first.key)], error));
     }
-    let nearest = |point: &Point| {
-        let distance =
-            |mote: usize| point.distance_squared(Point { z: 0.0, ..field.positions[mote] });
-        let mote = (0..field.len())
-            .filter(|&it| !taken[it])
-            .min_by(|&a, &b| distance(a).total_cmp(&distance(b)))?;
-        taken[mote] = true;
-        Some(RadioId(mote as u32))
+    let space = Space::new(field.positions.iter().map(|at| Point { z: 0.0, ..*at }));
+    let mut nearest = |point: &Point| {
+        // The last spans the greatest field.
+        let mut radii = (0..34).map(|doublings| (1_u64 << doublings) as f64);
+        let (mote, _) = radii.find_map(|radius| {
+            let free = space.within(*point, radius).filter(|(mote, _)| !taken[*mote as usize]);
+            free.min_by(|one, other| one.1.total_cmp(&other.1).then(one.0.cmp(&other.0)))
+        })?;
+        taken[mote as usize] = true;
+        Some(RadioId(mote))
     };
-    Ok(block.near.iter().filter_map(nearest).collect())
+    for (block, chosen) in blocks.iter().zip(placed) {
+        chosen.extend(block.near.iter().filter_map(&mut nearest));
+    }
+    Ok(())
 }
 
 fn follows_routes(block: &Block) -> bool {

@@ -33,7 +33,7 @@ impl Routes {
         // Shadowing makes and breaks links, and a routing protocol uses those that it finds.
         let propagation = Propagation::new(radio, seed);
         let space = Space::new(field.positions.iter().copied());
-        let graph = Graph::new(field.len(), |mote, neighbours| {
+        let graph = Graph::by_place(&field.positions, radio.range.get(), |mote, neighbours| {
             let (start, at) = (neighbours.len(), field.positions[mote as usize]);
             let links = propagation.reliable_links(&space, RadioId(mote), at);
             neighbours.extend(links.map(|other| other.0));

@@ -125,13 +125,16 @@ impl Settings {
                 .remedy(format!("head each with `[[{key}]]`, in double brackets"));
             return Err(document.blame(&[key], error));
         }
-        let mut settings: Self = document.read("", explain)?.unwrap_or_default();
-        let Self { routing, traffic, mac, .. } = &mut settings;
+        Ok(document.read("", explain)?.unwrap_or_default())
+    }
+
+    /// The defaults that follow from other keys, whose ranges must have been checked.
+    pub(crate) fn fill_in(&mut self) {
+        let Self { routing, traffic, mac, .. } = self;
         routing.fill_in(traffic.interval, mac.wake_interval);
 
         let settled = routing.protocol.settling_time();
         traffic.start.get_or_insert(traffic.stop.map_or(settled, |stop| stop.min(settled)));
-        Ok(settings)
     }
 
     pub(crate) fn to_toml(&self) -> Result<String, Error> {

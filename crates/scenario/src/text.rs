@@ -4,24 +4,31 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::MultiGzDecoder;
+use motewatch_learn::table::decoded;
 
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+use crate::wording::clipped;
 
-/// A file's bytes, and the text that they spell in UTF-8 or as a byte-order mark says. The limit
-/// holds for a gzipped file both before and after it is unpacked.
+const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
+
+/// A file's bytes, and the text that they spell. The limit holds for both.
 pub(crate) fn read(path: &Path, most_megabytes: u64) -> io::Result<(Vec<u8>, String)> {
-    let bytes = read_at_most(File::open(path)?, most_megabytes)?;
-    let unpack = || {
-        read_at_most(MultiGzDecoder::new(bytes.as_slice()), most_megabytes)
-            .map_err(|why| io::Error::other(format!("on unpacking it: {why}")))
+    let bytes = read_bytes(path, most_megabytes)?;
+    let unpacked: &mut dyn Read = match bytes.starts_with(GZIP_MAGIC) {
+        true => &mut MultiGzDecoder::new(bytes.as_slice()),
+        false => &mut bytes.as_slice(),
     };
-    let unpacked = bytes.starts_with(&GZIP_MAGIC).then(unpack).transpose()?;
-    let mut decoder = DecodeReaderBytesBuilder::new();
-    decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
-    let text = io::read_to_string(decoder.build(unpacked.as_deref().unwrap_or(&bytes)))?;
+    let text = read_at_most(decoded(unpacked), most_megabytes)
+        .map_err(|why| io::Error::other(format!("on unpacking it: {why}")))?;
+    let text = String::from_utf8(text).map_err(io::Error::other)?;
+    if clipped(&text, 100).contains('\0') {
+        return Err(io::Error::other("it is not text; save it as UTF-8, and a workbook as CSV"));
+    }
     Ok((bytes, text))
+}
+
+pub(crate) fn read_bytes(path: &Path, most_megabytes: u64) -> io::Result<Vec<u8>> {
+    read_at_most(File::open(path)?, most_megabytes)
 }
 
 fn read_at_most(source: impl Read, megabytes: u64) -> io::Result<Vec<u8>> {
@@ -31,5 +38,6 @@ fn read_at_most(source: impl Read, megabytes: u64) -> io::Result<Vec<u8>> {
     if bytes.len() as u64 > most_bytes {
         return Err(io::Error::other(format!("it is over the limit of {megabytes} MB")));
     }
+    bytes.shrink_to_fit();
     Ok(bytes)
 }

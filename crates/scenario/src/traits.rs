@@ -6,7 +6,7 @@ use serde::de::IntoDeserializer;
 use serde::de::value::Error as ValueError;
 use serde::{Deserialize, Serialize};
 
-use crate::layout::parse_number;
+use crate::layout::{may_be_thousands, parse_number};
 use crate::names::Name;
 use crate::wording::quoted;
 use crate::{Error, limits};
@@ -35,6 +35,14 @@ pub(crate) struct Traits {
     pub(crate) patrol: Option<bool>,
 }
 
+/// What a layout's columns say of single motes.
+#[derive(Debug, Default)]
+pub(crate) struct Described {
+    pub(crate) file: String,
+    /// Each with the line that says it.
+    pub(crate) motes: Vec<(u32, Traits, usize)>,
+}
+
 /// A column of a layout that gives a trait.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Column {
@@ -50,15 +58,17 @@ pub(crate) enum Column {
 }
 
 impl Column {
-    /// `name` is a title in lower case, without spaces or punctuation, and `unit` what it has in brackets.
+    /// `name` is a title in lower case, without spaces, punctuation or its `unit`.
     pub(crate) fn titled(name: &str, unit: Option<&str>) -> Result<Option<Self>, Error> {
         Ok(Some(match (name, unit) {
             ("battery" | "batteryj" | "batteryjoules", None | Some("j" | "joules")) => {
                 Self::Battery
             }
             ("battery" | "batterymah" | "batterywh", _) => {
-                return Err(Error::new("a `battery` column is in joules")
-                    .remedy("convert it (mAh times volts times 3.6) and call it `battery (J)`, or rename it to have it ignored"));
+                return Err(Error::new("a `battery` column is in joules").remedy(
+                    "convert it (mAh times volts times 3.6) and call it `battery (J)`, or rename \
+                     it to have it ignored",
+                ));
             }
             ("mains" | "mainspower" | "mainspowered", _) => Self::Mains,
             ("hardware", _) => Self::Hardware,
@@ -90,11 +100,7 @@ impl Traits {
         let span = |text: &str| {
             Span::deserialize(IntoDeserializer::<ValueError>::into_deserializer(text)).ok()
         };
-        // `18,720` and `18.720` each have two readings, a thousand times apart.
-        let is_grouped = cell.rsplit_once([',', '.']).is_some_and(|(whole, rest)| {
-            (1..=3).contains(&whole.len()) && whole != "0" && rest.len() == 3
-        });
-        let number = parse_number(cell).filter(|_| !is_grouped);
+        let number = parse_number(cell).filter(|_| !may_be_thousands(cell));
         match column {
             _ if cell.is_empty() || cell == "null" => {}
             Column::Battery if cell.eq_ignore_ascii_case("mains") => self.mains = Some(true),
@@ -114,8 +120,12 @@ impl Traits {
                     Some(span(cell).ok_or_else(|| expected("a time with a unit, such as 30s"))?)
             }
             Column::IntervalSeconds => {
-                let seconds = number.and_then(|it| span(&format!("{it}s")));
-                self.interval = Some(seconds.ok_or_else(|| expected("a number of seconds"))?);
+                let seconds = match number {
+                    Some(seconds) => span(&format!("{seconds}s")),
+                    None => span(cell),
+                };
+                self.interval =
+                    Some(seconds.ok_or_else(|| expected("seconds with no thousands separator"))?);
             }
             Column::Payload => {
                 let bytes = number

@@ -3,13 +3,14 @@
 use motewatch_base::Time;
 
 use crate::attacks::Block;
-use crate::field::Field;
+use crate::field::{Field, corners};
 use crate::graph::UNREACHED;
 use crate::settings::Settings;
 use crate::wording::grouped;
 
 pub(crate) fn warnings(settings: &Settings, blocks: &[Block], field: &Field) -> Vec<String> {
     let mut warnings = field.warnings.clone();
+    warnings.extend(tiny_layout(field, settings.radio.range.get()));
     warnings.extend(stranded_motes(field, settings.radio.range.get()));
 
     let (duration, start) = (settings.duration, settings.traffic.start.unwrap_or_default());
@@ -45,10 +46,26 @@ pub(crate) fn warnings(settings: &Settings, blocks: &[Block], field: &Field) -> 
         settings.fault.iter().enumerate().filter_map(|(number, it)| Some((number, it.at?)))
     {
         if at >= duration {
-            warnings.push(format!("a fault is due at {at}, and the run ends at {duration}; lower `fault.{number}.at` or raise `duration`"));
+            warnings.push(format!(
+                "a fault is due at {at}, and the run ends at {duration}; lower \
+                 `fault.{number}.at` or raise `duration`"
+            ));
         }
     }
     warnings
+}
+
+/// Maps are often exported with their degrees under the titles `X` and `Y`.
+fn tiny_layout(field: &Field, range: f64) -> Option<String> {
+    field.layout_copy.as_ref()?;
+    let [low, high] = corners(&field.positions);
+    let width = (high.x - low.x).max(high.y - low.y);
+    (width > 0.0 && width < (range / 100.0).min(0.5)).then(|| {
+        format!(
+            "the whole layout is {width:.4} m wide; if its x and y are degrees, call them `lon` \
+             and `lat`, and if they have another unit, write it as in `x (km)`"
+        )
+    })
 }
 
 fn stranded_motes(field: &Field, range: f64) -> Option<String> {

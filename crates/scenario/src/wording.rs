@@ -2,6 +2,9 @@
 
 use crate::Error;
 
+/// How many bytes of a user's word a message shows.
+const SHOWN: usize = 60;
+
 /// The error for a `word` that is none of the `known` ones. `what` is "key", "attack" or the like.
 pub(crate) fn unknown(what: &str, word: &str, known: &[&str]) -> Error {
     let error = Error::new(format!("unknown {what} {}", quoted(word)));
@@ -17,7 +20,7 @@ pub(crate) fn unknown(what: &str, word: &str, known: &[&str]) -> Error {
 
 /// The known word that is most like `word`, and how like, from 0 to 1.
 pub(crate) fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<(&'a str, f64)> {
-    let word = clipped(word).to_lowercase();
+    let word = clipped(word, SHOWN).to_lowercase();
     let likeness = |name: &str| {
         let edits = strsim::normalized_damerau_levenshtein(&word, name);
         // As in `packet_interval` for `interval`.
@@ -29,13 +32,13 @@ pub(crate) fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<(&'a str, f64
 
 /// Input between backticks, cut short if it is long.
 pub(crate) fn quoted(input: &str) -> String {
-    let shown = clipped(input);
+    let shown = clipped(input, SHOWN);
     let ellipsis = if shown.len() < input.len() { "..." } else { "" };
     format!("`{}{ellipsis}`", shown.replace(char::is_control, "?"))
 }
 
-fn clipped(input: &str) -> &str {
-    &input[..input.floor_char_boundary(60)]
+pub(crate) fn clipped(text: &str, most_bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(most_bytes)]
 }
 
 /// A count with commas between its thousands.
@@ -83,7 +86,7 @@ pub(crate) fn reworded(message: &str, other_keys: &[&str]) -> Error {
     let found = match found {
         "map" => "a table",
         "sequence" => "a list",
-        other => clipped(other),
+        other => clipped(other, SHOWN),
     };
     Error::new(format!("unexpected value: {found}")).remedy(format!("write {expected}"))
 }

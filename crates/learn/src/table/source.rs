@@ -130,7 +130,7 @@ impl<R: Read> Read for LineFeeds<R> {
 }
 
 /// UTF-8, from UTF-8 or from UTF-16 with a byte-order mark.
-pub(crate) fn decoded(bytes: impl Read) -> impl Read {
+pub fn decoded(bytes: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new()
         .encoding(Some(encoding_rs::UTF_8))
         .bom_override(true)

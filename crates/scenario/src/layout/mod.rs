@@ -12,13 +12,12 @@ use std::ops::Range;
 
 use motewatch_base::{Point, Positive, Share};
 use motewatch_radio::{LinkTrace, Motion};
-use rustc_hash::FxHashMap;
 
-pub(crate) use self::table::numbers::parse as parse_number;
+pub(crate) use self::table::numbers::{may_be_thousands, parse as parse_number};
 use crate::error::line_number;
 use crate::names::Identity;
-use crate::traits::{Column, Traits};
-use crate::wording::{grouped, quoted};
+use crate::traits::{Column, Described, Traits};
+use crate::wording::{clipped, grouped, quoted};
 use crate::{Error, limits};
 
 /// At least one mote, in id order: by number if all ids are numbers, otherwise as in the file.
@@ -32,8 +31,7 @@ pub(crate) struct Layout {
     pub(crate) first: u32,
     pub(crate) warnings: Vec<String>,
     pub(crate) extra: Extra,
-    /// What the columns say of single motes, and the file and line that say it.
-    pub(crate) traits: Vec<(u32, Traits, String)>,
+    pub(crate) described: Described,
 }
 
 /// What a file gives besides its motes.
@@ -66,11 +64,11 @@ impl Layout {
         } else if let Some(titles) = k7::find_titles(input) {
             k7::read(input, titles, channel)
         } else if json::recognises(input) {
-            json::read(input)?.finish()
+            json::read(input)
         } else if ns2::recognises(input) {
             ns2::read(input)
         } else {
-            table::read(input)?.finish()
+            table::read(input)
         }
     }
 }
@@ -83,9 +81,15 @@ struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
+    /// The part that has to show the format.
+    fn head(self) -> Self {
+        Self { text: clipped(self.text, limits::PREAMBLE_BYTES), ..self }
+    }
+
     /// Those that are not blank, trimmed.
     fn lines(self) -> impl Iterator<Item = &'a str> {
-        self.text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty())
+        let lines = self.text.split('\n').flat_map(|line| line.split('\r'));
+        lines.map(str::trim).filter(|line| !line.is_empty())
     }
 
     /// Where `part`, a slice of the text, stands in it.
@@ -118,8 +122,8 @@ struct Roster<'a> {
     input: Input<'a>,
     entries: Vec<Entry>,
     warnings: Vec<String>,
-    /// By entry, with its file and line.
-    traits: FxHashMap<usize, (Traits, String)>,
+    /// Until the roster is finished, its motes are numbered as the entries are.
+    described: Described,
     /// How far lines have been counted, and how many there were.
     counted: (usize, usize),
 }
@@ -130,18 +134,21 @@ impl<'a> Roster<'a> {
             input,
             entries: Vec::new(),
             warnings: Vec::new(),
-            traits: FxHashMap::default(),
+            described: Described { file: input.name.into(), motes: Vec::new() },
             counted: (0, 1),
         }
     }
 
     fn add(&mut self, entry: Entry) -> Result<(), Error> {
+        let id = entry.id.as_deref().unwrap_or_default();
         let error = if self.entries.len() == limits::MOTES as usize {
-            Error::new(format!("the layout has more than {} motes", grouped(limits::MOTES)))
-                .remedy("use a part of it")
+            too_many_motes()
         } else if !is_in_range(entry.position) {
             out_of_range()
-        } else if entry.id.as_ref().is_some_and(|id| id.contains(char::REPLACEMENT_CHARACTER)) {
+        } else if id.len() > limits::ID_BYTES {
+            Error::new(format!("this id is longer than {} bytes", limits::ID_BYTES))
+                .remedy("shorten it")
+        } else if id.contains(char::REPLACEMENT_CHARACTER) {
             Error::new("this id is not valid UTF-8").remedy("save the file as UTF-8")
         } else {
             self.entries.push(entry);
@@ -151,27 +158,24 @@ impl<'a> Roster<'a> {
     }
 
     /// Takes in the `cells` that give traits to the mote that is added next, which stands at `span`.
-    fn describe<S: AsRef<str>>(
+    /// Each comes with a way to find its own place.
+    fn describe(
         &mut self,
         span: &Range<usize>,
-        cells: impl Iterator<Item = (Column, S, Range<usize>)>,
+        cells: impl Iterator<Item = (Column, impl AsRef<str>, impl FnOnce() -> Range<usize>)>,
     ) -> Result<(), Error> {
         let mut traits = None;
         for (column, cell, span) in cells {
             traits
                 .get_or_insert_with(Traits::default)
                 .set(column, cell.as_ref())
-                .map_err(|error| self.input.blame(span, error))?;
+                .map_err(|error| self.input.blame(span(), error))?;
         }
         if let Some(traits) = traits {
-            let (from, line) =
-                Some(self.counted).filter(|counted| counted.0 <= span.start).unwrap_or((0, 1));
-            self.counted =
-                (span.start, line + line_number(&self.input.text[from..], span.start - from) - 1);
-            self.traits.insert(
-                self.entries.len(),
-                (traits, format!("{}:{}", self.input.name, self.counted.1)),
-            );
+            let (from, line) = if self.counted.0 <= span.start { self.counted } else { (0, 1) };
+            let line = line + line_number(&self.input.text[from..], span.start - from) - 1;
+            self.counted = (span.start, line);
+            self.described.motes.push((self.entries.len() as u32, traits, line));
         }
         Ok(())
     }
@@ -187,45 +191,46 @@ impl<'a> Roster<'a> {
         };
         let mut ids: Vec<_> = self.entries.iter_mut().enumerate().map(id).collect();
         let order = self.order(&ids)?;
-        let numbered = || (0..).zip(&order);
+        let mut numbers = vec![0; order.len()];
+        for (number, &at) in (0..).zip(&order) {
+            numbers[at] = number;
+        }
+        for (mote, ..) in &mut self.described.motes {
+            *mote = numbers[*mote as usize];
+        }
+        let sinks = order.iter().filter(|&&at| self.entries[at].is_sink);
         Ok(Layout {
             ids: order.iter().map(|&at| std::mem::take(&mut ids[at])).collect(),
             positions: order.iter().map(|&at| self.entries[at].position).collect(),
-            sinks: numbered()
-                .filter(|(_, at)| self.entries[**at].is_sink)
-                .map(|(n, _)| n)
-                .collect(),
-            first: numbered().find(|(_, at)| **at == 0).map_or(0, |(mote, _)| mote),
+            sinks: sinks.map(|&at| numbers[at]).collect(),
+            first: numbers[0],
             warnings: self.warnings,
             extra: Extra::Nothing,
-            traits: numbered()
-                .filter_map(|(mote, at)| {
-                    self.traits.remove(at).map(|(traits, place)| (mote, traits, place))
-                })
-                .collect(),
+            described: self.described,
         })
     }
 
     /// The entries' indexes in id order, if no id is used twice.
     fn order(&self, ids: &[String]) -> Result<Vec<usize>, Error> {
-        let identities: Vec<_> = ids.iter().map(|id| Identity::of(id)).collect();
-        let mut seen = FxHashMap::default();
-        seen.reserve(ids.len());
-        for (at, identity) in identities.iter().enumerate() {
-            if let Some(earlier) = seen.insert(identity, at) {
-                let line = self.input.line(&self.entries[earlier].span);
-                let error = Error::new(format!("duplicate id {}", quoted(&ids[at]))).remedy(format!(
-                    "line {line} has it too; give each mote its own or, if this column holds no \
-                     ids, say so in a header such as `x,y,z`"
-                ));
-                return Err(self.input.blame(self.entries[at].span.clone(), error));
-            }
+        let sorted = by_id(ids.iter().map(String::as_str));
+        let twins = sorted.windows(2).filter(|pair| pair[0].0 == pair[1].0);
+        if let Some((later, earlier)) = twins.map(|pair| (pair[1].1, pair[0].1)).min() {
+            let line = self.input.line(&self.entries[earlier].span);
+            let error = Error::new(format!("duplicate id {}", quoted(&ids[later]))).remedy(format!(
+                "line {line} has it too; give each mote its own or, if this column holds no ids, \
+                 say so in a header such as `x,y,z`"
+            ));
+            return Err(self.input.blame(self.entries[later].span.clone(), error));
         }
-        let mut order: Vec<_> = (0..ids.len()).collect();
-        if identities.iter().all(|identity| identity.is_number()) {
-            order.sort_unstable_by_key(|&at| identities[at]);
-        }
-        Ok(order)
+        Ok(if sorted.iter().all(|(identity, _)| identity.is_number()) {
+            sorted.iter().map(|&(_, at)| at).collect()
+        } else {
+            (0..ids.len()).collect()
+        })
+    }
+
+    fn warn(&mut self, span: &Range<usize>, warning: &str) {
+        self.warnings.push(format!("{}:{}: {warning}", self.input.name, self.input.line(span)));
     }
 }
 
@@ -238,7 +243,20 @@ fn out_of_range() -> Error {
         .remedy(format!("keep within {} m of the origin", grouped(limits::COORDINATE)))
 }
 
-/// Puts numbers in rising order, and then names, for formats whose order of lines means nothing.
-fn sort_by_id<T>(items: &mut [T], id: impl Fn(&T) -> &str) {
-    items.sort_by(|one, other| Identity::of(id(one)).cmp(&Identity::of(id(other))));
+fn too_many_motes() -> Error {
+    Error::new(format!("the layout has more than {} motes", grouped(limits::MOTES)))
+        .remedy("use a part of it")
+}
+
+/// The `ids` with their indexes: numbers in rising order, and then names.
+fn by_id<'a>(ids: impl Iterator<Item = &'a str>) -> Vec<(Identity<'a>, usize)> {
+    let mut sorted: Vec<_> = ids.map(Identity::of).zip(0..).collect();
+    sorted.sort_unstable();
+    sorted
+}
+
+/// `words` are parted by spaces.
+fn is_among(words: &str, word: &str) -> bool {
+    let mut known = words.as_bytes().split(|byte| *byte == b' ');
+    known.any(|known| known.eq_ignore_ascii_case(word.as_bytes()))
 }

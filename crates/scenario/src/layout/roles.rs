@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Roster;
+use super::{Roster, is_among};
 use crate::Error;
 use crate::wording::{self, quoted};
 
@@ -34,12 +34,8 @@ impl Roster<'_> {
             return Err(self.input.blame(span(), error));
         }
         if self.warnings.is_empty() {
-            self.warnings.push(format!(
-                "{}:{}: unknown role {}; a mote with any role but `sink` is an ordinary sensor",
-                self.input.name,
-                self.input.line(&span()),
-                quoted(word)
-            ));
+            let effect = "a mote with any role but `sink` is an ordinary sensor";
+            self.warn(&span(), &format!("unknown role {}; {effect}", quoted(word)));
         }
         Ok(false)
     }
@@ -47,8 +43,4 @@ impl Roster<'_> {
 
 fn plain(word: &str) -> String {
     word.replace(|letter: char| !letter.is_alphanumeric(), "").to_lowercase()
-}
-
-fn is_among(roles: &str, role: &str) -> bool {
-    roles.split(' ').any(|known| known == role)
 }

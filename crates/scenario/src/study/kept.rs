@@ -1,13 +1,12 @@
 //! A copy of a study that depends on no file outside its folder.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
 use super::file::written;
 use super::{Axis, FILE_KEYS, Study, toml_string};
 use crate::document::syntax_error;
-use crate::{Error, Source};
+use crate::{Error, Source, limits, text};
 
 pub const KEPT_STUDY: &str = "study.toml";
 pub const KEPT_INPUTS: &str = "inputs";
@@ -78,7 +77,7 @@ fn copy_scenario(source: &Source, files: &mut BTreeMap<String, Vec<u8>>) -> Resu
 
 /// Adds a file to `files`, and gives its path from the kept scenario.
 fn copy(path: &Path, files: &mut BTreeMap<String, Vec<u8>>) -> Result<String, Error> {
-    let bytes = fs::read(path)
+    let bytes = text::read_bytes(path, limits::LAYOUT_MEGABYTES)
         .map_err(|why| Error::new(format!("cannot read `{}`: {why}", path.display())))?;
     let copy = format!("{}/{}", hash(&bytes), path.file_name().unwrap_or_default().display());
     files.insert(format!("{KEPT_INPUTS}/{copy}"), bytes);

@@ -12,10 +12,7 @@ use std::sync::Arc;
 pub use kept::{KEPT_INPUTS, KEPT_SCENARIO, KEPT_STUDY, Kept};
 
 use crate::wording::{grouped, quoted};
-use crate::{Error, Registry, Scenario, Source, load};
-
-const MOST_POINTS: usize = 2_500;
-const MOST_RUNS: u64 = 100_000;
+use crate::{Error, Registry, Scenario, Source, limits, load};
 
 /// The scenario keys whose values name files.
 const FILE_KEYS: &[&str] = &["field.layout", "ids.model"];
@@ -171,10 +168,10 @@ impl Study {
         if seeds == 0 {
             Err(Error::new("the study does not say how many seeds to run")
                 .remedy("add `--seeds 10`, or `seeds = 10` in a study file"))
-        } else if self.points() > MOST_POINTS {
-            Err(too_many(MOST_POINTS as u64, "points"))
-        } else if seeds.saturating_mul(self.points() as u64) > MOST_RUNS {
-            Err(too_many(MOST_RUNS, "runs"))
+        } else if self.points() > limits::STUDY_POINTS {
+            Err(too_many(limits::STUDY_POINTS as u64, "points"))
+        } else if seeds.saturating_mul(self.points() as u64) > limits::STUDY_RUNS {
+            Err(too_many(limits::STUDY_RUNS, "runs"))
         } else if i64::try_from(self.seeds.end - 1).is_err() {
             Err(Error::new(format!("the last seed is over {}", i64::MAX))
                 .remedy("choose a lower first seed"))

@@ -45,6 +45,8 @@ fn misspelt_and_misplaced_words_are_put_right() {
         ("field.layout = \"C:\\motes.csv\"", "forward slashes"),
         ("seed =\u{a0}1", "no-break space"),
         ("seed = 1\nseed = 2", "duplicate"),
+        ("duration = \u{201c}5m\u{201d}", "curly quotes"),
+        (&format!("seed = {}", "[".repeat(100_000)), "nested so deep"),
         ("future = true\nformat = 2", "newer Motewatch"),
     ];
     assert_faults("# A comment.\n", &cases);
@@ -60,6 +62,7 @@ fn values_that_make_no_sense_are_refused_at_their_line() {
         ("ids.window = '0s'", "at least \"100ms\""),
         ("routing.global_repair = '0s'", "at least \"1s\""),
         ("mote.latency = '11s'", "at most \"10s\""),
+        ("routing.protocol = 'aodv'\nmac.wake_interval = '100years'", "at most \"10s\""),
         ("mote.battery = 0", "above 0"),
         ("radio.range = nan", "NaN"),
         ("radio.range = '50'", "write a number"),
@@ -106,6 +109,10 @@ fn faults_in_an_attack_block_are_refused_at_their_line() {
         ("kind = 'sybil'\nnodes = [1]\n[[attack]]\nkind = 'sybil'\nnodes = [1]", "already"),
         ("kind = 'sybil'\ncount = 10", "more attackers than motes"),
         ("kind = 'sybil'\ncount = 1000000", "false addresses"),
+        ("kind = 'sybil'\nstolen = true\ncount = 1000000", "false addresses"),
+        ("kind = 'sybil'\nnear = [[0, 1e10]]", "out of range"),
+        (&format!("kind = 'sybil'\nnear = [{}]", "[0,0],".repeat(10_001)), "10,000 points"),
+        (&format!("kind = 'wormhole'\nnodes = [{}]", "1,2,".repeat(12_000)), "250,000,000 links"),
     ];
     assert_faults(&format!("{LAID_OUT}[[attack]]\n"), &cases);
 }
@@ -116,6 +123,7 @@ fn fields_that_cannot_be_simulated_are_refused() {
         ("field.nodes = 20\nfield.size = [1e6, 1e6]", "too sparse"),
         ("field.nodes = 2\nfield.size = [1e6, 1e6]", "too sparse"),
         ("field.nodes = 100000\nfield.size = [10, 10]", "100,000,000 pairs"),
+        ("traffic.interval = '100us'\nmote.latency = '10s'", "4,000,000 readings"),
         ("field.nodes = 6000\nfield.size = [10, 10]", "5,000 neighbours"),
         ("field.nodes = 30000\nradio.loss_at_1m = 0", "sense each other"),
         ("field.nodes = 100000\nradio.shadowing = 14", "near enough to interfere"),
@@ -127,7 +135,7 @@ fn fields_that_cannot_be_simulated_are_refused() {
 fn a_missing_or_huge_scenario_is_refused() {
     let error = load_file("absent.toml".as_ref(), &[]).unwrap_err();
     assert!(error.to_string().contains("cannot read the scenario absent.toml"));
-    assert_refused(load_with(&"#\n".repeat(600_000), b"", &[]), &["limit of 1 MB"]);
+    assert_refused(load_with(&"#\n".repeat(4_200_000), b"", &[]), &["limit of 8 MB"]);
 }
 
 const KEYS: &str = "seed duration format field field.nodes field.degree field.size field.sinks \

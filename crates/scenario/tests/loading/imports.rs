@@ -51,10 +51,17 @@ fn gzip_that_is_cut_short_or_unpacks_past_the_limit_is_refused() {
 #[test]
 fn deep_nesting_is_refused_without_exhausting_the_stack() {
     for (open, close, phrase) in
-        [("<a>", "</a>", "not a Cooja"), ("{\"a\":[", "]}", "no positions")]
+        [("<a>", "</a>", "nested over 100 deep"), ("{\"a\":[", "]}", "no positions")]
     {
         let nested = open.repeat(100_000) + &close.repeat(100_000);
         assert_refused(import(nested, &[]), &[phrase]);
+    }
+}
+
+#[test]
+fn a_file_that_is_not_text_is_called_so() {
+    for bytes in [&b"PK\x03\x04\x14\0\x06\0"[..], b"x\0,\0y\0\n\0"] {
+        assert_refused(import(bytes, &[]), &["not text", "UTF-8", "CSV"]);
     }
 }
 

@@ -12,6 +12,8 @@ fn json_reads_the_same_in_every_shape() {
         WRAPPED,
         r#"[{"id":1,"x":1.5,"y":2},{"Y":"4.25","x":" -3","id":"2","z":null}]"#,
         r#"{"version":3,"1":{"x":1.5,"y":2},"2":{"x":-3,"y":4.25}}"#,
+        r#"{ "sink" : 1 , "nodes" : { "\u0032" : [ -3 , 4.25 ] , "1" : [ 1.5 , 2 ] } }"#,
+        r#"{"nodes":[{"id":2,"x":-3,"y":4.25},{"id":1,"x":1.5,"y":2}],"sink_ids":["1"]}"#,
         r#"{"site":{"positions":{"1":[1.5,2],"2":[-3,4.25,0]}}}"#,
         r#"{"motes":[{"id":2,"position":{"x":-3,"y":4.25}}],"sink":{"id":1,"x":1.5,"y":2}}"#,
         "{\"node_id\":1,\"x_cm\":150,\"y\":2}\n{\"node_id\":2,\"x_cm\":-300,\"y\":4.25}\n",
@@ -24,6 +26,20 @@ fn json_reads_the_same_in_every_shape() {
 fn motes_without_ids_are_given_some() {
     assert_eq!(read("[[5, 6], [7, 8]]", &[]), "0*:5,6,0 1:7,8,0");
     assert_eq!(read(r#"[{"mac":"1","x":5,"y":6},{"x":7,"y":8}]"#, &[]), "1*:5,6,0 unnamed-1:7,8,0");
+}
+
+#[test]
+fn a_list_of_two_sinks_is_not_a_place() {
+    let layout = r#"{"sinks": [1, 2], "nodes": [[0, 0], [5, 0], [9, 0]]}"#;
+    assert_eq!(read(layout, &[]), "0:0,0,0 1*:5,0,0 2*:9,0,0");
+    assert_refused_at(&layout.replace("2]", "\n7]"), 2, "the sink `7` is none of the motes");
+}
+
+#[test]
+fn columns_and_endless_keys_are_not_taken_for_motes() {
+    assert_refused(import(r#"{"x": [0, 5, 9], "y": [1, 1, 1]}"#, &[]), &["columns, not motes"]);
+    let keys: String = (0..1_000).map(|key| format!(r#", "k{key}": 0"#)).collect();
+    assert_refused(import(format!(r#"[{{"x": 0, "y": 0{keys}}}]"#), &[]), &["1,000 keys"]);
 }
 
 #[test]

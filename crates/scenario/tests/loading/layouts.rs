@@ -99,6 +99,10 @@ fn what_is_wrong_or_unclear_is_refused_at_its_line() {
         ("id;x;y\n1;1.234;0\n2;1,5;5\n", 3, "line 2 has a point"),
         ("id,x,y,note\n1,0,0,\"open\n2,1,1,\n3,2,2,\n", 2, "never closed"),
         ("id,x,y,role\n1,0,0,snik\n2,1,1,\n", 2, "did you mean `sink`?"),
+        ("1 0 0\n# a \"5\n2 1 1\n# a 7\"\n3 2 2\n", 2, "never closed"),
+        ("x,y,battery (%)\n0,0,85\n1,1,90\n", 1, "is in joules"),
+        (&format!("id,x,y\n{},0,0\n", "a".repeat(251)), 2, "longer than 250"),
+        (&format!("x,y\n0,0\n{}", ",\"\n\"".repeat(20_000)), 3, "longer than 65,536"),
         ("id,x,y,X\n1,0,0,0\n", 1, "both `x` and `X`"),
         ("id,x (px),y (px)\n1,0,0\n", 1, "unknown unit"),
         ("id lat lon\n1 48.1 2.3\n2 148.2 2.3\n", 3, "latitude or longitude is out of range"),
@@ -116,6 +120,15 @@ fn what_is_wrong_or_unclear_is_refused_at_its_line() {
         let place = format!("motes.csv:{line}:");
         assert_refused(load_with(LAID_OUT, layout.as_bytes(), &[]), &[&place, phrase]);
     }
+}
+
+#[test]
+fn a_column_sets_its_own_rows_mote_and_is_blamed_at_that_row() {
+    let layout = "id,x,y,interval (s),hardware\n3,0,0,,\n2,1,0,2.5,\n1,2,0,5 s,\n";
+    let motes = load_with(LAID_OUT, layout.as_bytes(), &[]).unwrap().plan.motes;
+    assert_eq!([0, 1].map(|mote| motes[mote].flows[0].interval.as_secs()), [5.0, 2.5]);
+    let unknown = load_with(LAID_OUT, layout.replace("2.5,", "2.5,z1").as_bytes(), &[]);
+    assert_refused(unknown, &["motes.csv:3", "unknown hardware"]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod cooja;
 mod degrees;
 mod errors;
+mod extremes;
 mod fields;
 mod imports;
 mod json;

@@ -28,3 +28,13 @@ fn a_role_that_has_no_effect_gets_a_warning() {
     let warnings = load_with(LAID_OUT, layout, &[]).unwrap().warnings;
     assert!(warnings[0].contains("motes.csv:3: unknown role `attacker`"), "{warnings:?}");
 }
+
+#[test]
+fn coordinates_that_may_mean_something_else_get_a_warning() {
+    let warnings = |layout: &str| load_with(LAID_OUT, layout.as_bytes(), &[]).unwrap().warnings;
+    assert!(warnings("x;y\n1.000;980\n1.030;990\n")[0].contains("motes.csv:2: the points"));
+    assert!(warnings("X,Y\n5.7245,45.1885\n5.7248,45.1887\n")[0].contains("`lon` and `lat`"));
+    for clear in ["x;y\n1.000;0.5\n9.030;9\n", "x,y\n1.000,2\n9.030,9\n"] {
+        assert_eq!(warnings(clear), [""; 0]);
+    }
+}

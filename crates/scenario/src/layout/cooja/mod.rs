@@ -24,7 +24,7 @@ pub(super) fn read(input: Input) -> Result<Layout, Error> {
     let root = document.child("simconf").unwrap_or(&document);
     let simulation = root.child("simulation").ok_or_else(|| {
         let error = Error::new("this XML is not a Cooja simulation: it has no `<simulation>`");
-        let span = document.children.first().map_or(0..0, |root| root.span.clone());
+        let span = document.children.first().map_or(0..0, |root| root.span(input));
         input.blame(
             span,
             error.remedy("save a `.csc` file from Cooja, or give a table of positions"),
@@ -33,7 +33,7 @@ pub(super) fn read(input: Input) -> Result<Layout, Error> {
 
     let mut roster = Roster::new(input);
     // Newer files put each mote inside its type.
-    let motes = simulation.children.iter().flat_map(|child| match child.name.as_str() {
+    let motes = simulation.children.iter().flat_map(|child| match child.name {
         "motetype" => &child.children[..],
         _ => std::slice::from_ref(child),
     });
@@ -42,12 +42,9 @@ pub(super) fn read(input: Input) -> Result<Layout, Error> {
     }
     if roster.entries.is_empty() {
         let error = Error::new("the simulation has no motes").remedy("add some in Cooja");
-        return Err(input.blame(simulation.span.clone(), error));
+        return Err(input.blame(simulation.span(input), error));
     }
 
-    let mut warn = |element: &Element, warning: String| {
-        roster.warnings.push(format!("{}:{}: {warning}", input.name, input.line(&element.span)));
-    };
     let mut extra = Extra::Nothing;
     if let Some(medium) = simulation.child("radiomedium") {
         match medium.class() {
@@ -58,12 +55,12 @@ pub(super) fn read(input: Input) -> Result<Layout, Error> {
                      scenario's `[radio]` decides who hears whom",
                     quoted(other)
                 );
-                warn(medium, warning);
+                roster.warn(&medium.span(input), &warning);
             }
         }
     }
     if let Some(plugin) = root.all("plugin").find(|plugin| plugin.class() == "Mobility") {
-        warn(plugin, "the Mobility plugin's movements are not read".into());
+        roster.warn(&plugin.span(input), "the Mobility plugin's movements are not read");
     }
     Ok(Layout { extra, ..roster.finish()? })
 }
@@ -80,14 +77,14 @@ fn entry(mote: &Element, number: u32, input: Input) -> Result<Entry, Error> {
     let (Some(x), Some(y), z) = (coordinate("x")?, coordinate("y")?, coordinate("z")?) else {
         let error =
             Error::new("this mote has no position").remedy("give it an x and a y, or remove it");
-        return Err(input.blame(mote.span.clone(), error));
+        return Err(input.blame(mote.span(input), error));
     };
     let id = interfaces().find_map(|interface| interface.child("id")).map(|id| id.text.trim());
     Ok(Entry {
         id: Some(id.filter(|id| !id.is_empty()).map_or_else(|| number.to_string(), String::from)),
         position: Point { x, y, z: z.unwrap_or(0.0) },
         is_sink: false,
-        span: mote.span.clone(),
+        span: mote.span(input),
     })
 }
 
@@ -121,6 +118,6 @@ fn number_in(
             range.start(),
             range.end()
         ));
-        input.blame(element.span.clone(), error)
+        input.blame(element.span(input), error)
     })
 }

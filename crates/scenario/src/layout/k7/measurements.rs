@@ -5,9 +5,9 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use rustc_hash::FxHashMap;
 
-use crate::layout::Input;
 use crate::layout::table::numbers::parse;
 use crate::layout::table::rows::{Row, Rows, Separator};
+use crate::layout::{Input, is_among, too_many_motes};
 use crate::names::without_zero_fraction;
 use crate::wording::quoted;
 use crate::{Error, limits};
@@ -50,23 +50,15 @@ impl Measurements {
         let above = &input.text[..input.span_of(titles).start];
         let offset = above.rfind(['\n', '\r']).map_or(0, |end| end + 1);
         let separator = Separator::ALL.into_iter().find(|separator| separator.occurs_in(titles));
-        let text = &input.text[offset..];
-        let (mut rows, mut row) =
-            (Rows::new(text, separator.unwrap_or(Separator::Comma)), Row::default());
-        rows.read(&mut row);
+        let mut rows = Rows::new(input, offset, separator.unwrap_or(Separator::Comma));
+        let mut row = Row::default();
+        rows.read(&mut row)?;
         let columns =
             Columns::new(&row).map_err(|error| input.blame(input.span_of(titles), error))?;
         let (mut all, mut numbers) = (Self::default(), FxHashMap::default());
-        while rows.read(&mut row) {
-            let span = offset + row.span.start..offset + row.span.end;
-            let blame = |error| input.blame(span.clone(), error);
-            if row.has_open_quote(text) {
-                return Err(blame(Error::new("a quote on this line is never closed")));
-            }
-            if row.is_comment {
-                continue;
-            }
-            let mut measurement = all.measurement(&row, &columns).map_err(blame)?;
+        while rows.read(&mut row)? {
+            let blame = |error| input.blame(row.span.clone(), error);
+            let measurement = all.measurement(&row, &columns).map_err(blame)?;
             let ends = columns.ends.map(|column| without_zero_fraction(row.cell(column)));
             // A row without one of its ends sums up many links.
             if ends.contains(&"") {
@@ -76,25 +68,22 @@ impl Measurements {
                 numbers.get(id).copied().unwrap_or_else(|| {
                     let number = all.motes.len() as u32;
                     numbers.insert(id.to_owned(), number);
-                    all.motes.push((id.into(), span.clone()));
+                    all.motes.push((id.into(), row.span.clone()));
                     number
                 })
             });
-            all.rows.extend(
-                measurement.take_if(|_| link[0] != link[1]).map(|row| Measurement { link, ..row }),
-            );
+            if all.motes.len() > limits::MOTES as usize {
+                return Err(blame(too_many_motes()));
+            }
+            let measurement = measurement.filter(|_| link[0] != link[1]);
+            all.rows.extend(measurement.map(|row| Measurement { link, ..row }));
         }
         Ok(all)
     }
 
     /// All but its link; `None` if the ratio was not measured.
     fn measurement(&mut self, row: &Row, columns: &Columns) -> Result<Option<Measurement>, Error> {
-        if row.len() > columns.width {
-            let (cells, titles) = (row.len(), columns.width);
-            return Err(Error::new(format!(
-                "this row has {cells} cells, but the header has {titles}"
-            )));
-        }
+        row.check_width(columns.width)?;
         let optional = |column: Option<usize>| column.map_or("", |column| row.cell(column));
         let time = row.cell(columns.time);
         let time = since_1970(time).ok_or_else(|| {
@@ -176,7 +165,7 @@ impl Columns {
 
 /// `None` for the ways in which data frames write a missing value.
 fn number(cell: &str, title: &str) -> Result<Option<f64>, Error> {
-    if ["", "nan", "na", "n/a", "none", "null"].iter().any(|word| cell.eq_ignore_ascii_case(word)) {
+    if cell.is_empty() || is_among("nan na n/a none null", cell) {
         return Ok(None);
     }
     let value = parse(cell).filter(|value| value.is_finite());

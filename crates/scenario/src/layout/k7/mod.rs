@@ -10,7 +10,7 @@ use motewatch_radio::{LinkTrace, TracedLink};
 use serde_json::Value;
 
 use self::measurements::{Measurement, Measurements};
-use super::{Entry, Extra, Input, Layout, Roster, sort_by_id};
+use super::{Entry, Extra, Input, Layout, Roster, by_id};
 use crate::Error;
 
 /// How far down the titles may stand, which leaves room for JSON that was printed over many lines.
@@ -20,7 +20,8 @@ const HUNDREDTH: f32 = 0.015;
 
 /// The line that names a trace's columns, if this is a trace.
 pub(super) fn find_titles(input: Input<'_>) -> Option<&str> {
-    input.lines().take(HEAD_LINES).filter(|line| !line.starts_with(['{', '[', '#'])).find(|line| {
+    let lines = input.head().lines().take(HEAD_LINES);
+    lines.filter(|line| !line.starts_with(['{', '[', '#'])).find(|line| {
         let words = || line.split(|letter: char| !letter.is_alphanumeric());
         ["src", "dst"].iter().all(|title| words().any(|word| word.eq_ignore_ascii_case(title)))
             && !line.contains(':')
@@ -35,16 +36,16 @@ pub(super) fn read(input: Input, titles: &str, channel: Option<u32>) -> Result<L
     check_ratios(&rows).map_err(|error| error.in_file(input.name))?;
     let wanted = channel_mask(channel, &channels).map_err(|error| error.in_file(input.name))?;
 
-    let mut motes: Vec<_> = motes.into_iter().enumerate().collect();
-    sort_by_id(&mut motes, |(_, (id, _))| id);
     let (mut roster, mut numbers) = (Roster::new(input), vec![0; motes.len()]);
-    for (number, (as_met, (id, span))) in (0..).zip(motes) {
+    for (number, (_, as_met)) in (0..).zip(by_id(motes.iter().map(|(id, _)| id.as_str()))) {
+        let (id, span) = motes[as_met].clone();
         numbers[as_met] = number;
         roster.add(Entry { id: Some(id), position: Point::default(), is_sink: false, span })?;
     }
     if let Some(count) = description["node_count"].as_u64().filter(|n| *n > numbers.len() as u64) {
         roster.warnings.push(format!(
-            "{}: the header counts {count} motes, but only {} are in any link; the rest are left out",
+            "{}: the header counts {count} motes, but only {} are in any link; the rest are \
+             left out",
             input.name,
             numbers.len()
         ));

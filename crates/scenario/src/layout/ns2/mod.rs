@@ -3,53 +3,70 @@
 mod journey;
 mod statement;
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 
 use motewatch_base::Point;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use self::journey::Journey;
 use self::statement::{Action, Statement, concerns_a_place};
-use super::{Entry, Extra, Input, Layout, Roster, sort_by_id};
-use crate::Error;
-use crate::names::Identity;
-use crate::wording::quoted;
+use super::{Entry, Extra, Input, Layout, Roster, by_id, too_many_motes};
+use crate::wording::{grouped, quoted};
+use crate::{Error, limits};
+
+/// A node's variable, and the statements about it in the file's order.
+type Script<'a> = (Cow<'a, str>, Vec<Statement<'a>>);
 
 pub(super) fn recognises(input: Input) -> bool {
-    commands(input).any(|command| command.starts_with('$') && concerns_a_place(command))
+    input.text.contains('$')
+        && commands(input).any(|command| command.starts_with('$') && concerns_a_place(command))
 }
 
 pub(super) fn read(input: Input) -> Result<Layout, Error> {
-    let mut scripts = BTreeMap::<_, Vec<_>>::new();
-    for command in commands(input).filter(|command| concerns_a_place(command)) {
-        let (node, statement) = Statement::parse(command)
-            .map_err(|error| input.blame(input.span_of(command), error))?;
-        scripts.entry(node).or_default().push(statement);
-    }
+    let (nodes, mut scripts): (Vec<_>, Vec<_>) = scripts(input)?.into_iter().unzip();
     // Two arrays may use the same indexes, and then only the whole names tell their nodes apart.
-    let mut seen = FxHashSet::default();
-    let indexes_differ = scripts.keys().all(|node| seen.insert(Identity::of(index_of(node))));
-    let id = |node: &str| if indexes_differ { index_of(node) } else { node }.to_owned();
-    let mut nodes: Vec<_> =
-        scripts.into_iter().map(|(node, script)| (id(&node), node, script)).collect();
-    sort_by_id(&mut nodes, |(id, ..)| id);
+    let mut order = by_id(nodes.iter().map(|node| index_of(node)));
+    let indexes_differ = order.windows(2).all(|pair| pair[0].0 != pair[1].0);
+    if !indexes_differ {
+        order = by_id(nodes.iter().map(|node| &**node));
+    }
 
     let (mut roster, mut motions) = (Roster::new(input), Vec::new());
-    for (id, node, mut script) in nodes {
+    for (_, at) in order {
+        let (node, mut script) = (&*nodes[at], std::mem::take(&mut scripts[at]));
         let span = input.span_of(script[0].text);
         // What has no time is done before the clock starts. Ties keep the file's order, as in ns-2.
         script
             .sort_by(|one, other| one.time.unwrap_or(-1.0).total_cmp(&other.time.unwrap_or(-1.0)));
-        let position =
-            start_of(&script, &node).map_err(|error| input.blame(span.clone(), error))?;
+        let position = start_of(&script, node).map_err(|error| input.blame(span.clone(), error))?;
         let mut journey = Journey::new(position);
         for statement in script.iter().filter(|statement| statement.at_the_start().is_none()) {
             journey.follow(statement.time.unwrap_or(0.0), statement.action);
         }
         motions.push(journey.finish());
-        roster.add(Entry { id: Some(id), position, is_sink: false, span })?;
+        let id = if indexes_differ { index_of(node) } else { node };
+        roster.add(Entry { id: Some(id.into()), position, is_sink: false, span })?;
     }
     Ok(Layout { extra: Extra::Motions(motions), ..roster.finish()? })
+}
+
+fn scripts(input: Input<'_>) -> Result<Vec<Script<'_>>, Error> {
+    let (mut scripts, mut numbers) = (Vec::<Script>::new(), FxHashMap::default());
+    for (count, command) in commands(input).filter(|it| concerns_a_place(it)).enumerate() {
+        let blame = |error| input.blame(input.span_of(command), error);
+        let (node, statement) = Statement::parse(command).map_err(blame)?;
+        let number = *numbers.entry(node.clone()).or_insert(scripts.len());
+        if number == limits::MOTES as usize {
+            return Err(blame(too_many_motes()));
+        } else if count == limits::MOVES {
+            let message = format!("the file has more than {} positions and moves", grouped(count));
+            return Err(blame(Error::new(message).remedy("use a shorter time, or fewer nodes")));
+        } else if number == scripts.len() {
+            scripts.push((node, Vec::new()));
+        }
+        scripts[number].1.push(statement);
+    }
+    Ok(scripts)
 }
 
 fn commands(input: Input<'_>) -> impl Iterator<Item = &str> {

@@ -1,5 +1,7 @@
 //! One command that places or moves a node.
 
+use std::borrow::Cow;
+
 use motewatch_base::{Point, Span};
 
 use crate::layout::{is_in_range, out_of_range};
@@ -7,6 +9,8 @@ use crate::wording::{grouped, quoted};
 use crate::{Error, limits};
 
 const AXES: [&str; 3] = ["X_", "Y_", "Z_"];
+/// More than any command that places a node has.
+const MOST_WORDS: usize = 20;
 
 pub(super) struct Statement<'a> {
     pub(super) text: &'a str,
@@ -31,29 +35,27 @@ pub(super) enum Action {
 }
 
 pub(super) fn concerns_a_place(command: &str) -> bool {
-    let is_message = words(command).next() == Some("puts");
-    !is_message && words(command).any(|word| word == "setdest" || AXES.contains(&word))
+    words(command).any(|word| word == "setdest" || AXES.contains(&word))
+        && words(command).next() != Some("puts")
 }
 
 impl<'a> Statement<'a> {
     /// Also gives the node's variable, without its `$`.
-    pub(super) fn parse(text: &'a str) -> Result<(String, Self), Error> {
+    pub(super) fn parse(text: &'a str) -> Result<(Cow<'a, str>, Self), Error> {
         if text.contains('[') || text.contains("($") {
             return Err(Error::new(
                 "this line needs Tcl to be run, and a movement file is only read",
             )
             .remedy("write out each node and number, with no loops or expressions"));
         }
-        let words: Vec<_> = words(text).collect();
+        let words: Vec<_> = words(text).take(MOST_WORDS).collect();
         let (time, command) = match &words[..] {
             [_, "at", time, command @ ..] => (Some(seconds(time)?), command),
             command => (None, command),
         };
         let verb = command.iter().position(|word| matches!(*word, "set" | "setdest"));
         let (subject, predicate) = command.split_at(verb.ok_or_else(malformed)?);
-        let subject = subject.concat();
-        let node = subject.strip_prefix('$').filter(|node| !node.is_empty() && !node.contains('$'));
-        let node = node.ok_or_else(malformed)?;
+        let node = variable(subject).ok_or_else(malformed)?;
         let action = match *predicate {
             ["set", axis, value] => Action::Set {
                 axis: AXES.iter().position(|name| *name == axis).ok_or_else(malformed)?,
@@ -67,8 +69,16 @@ impl<'a> Statement<'a> {
             },
             _ => return Err(malformed()),
         };
-        Ok((node.into(), Self { text, time, action }))
+        Ok((node, Self { text, time, action }))
     }
+}
+
+/// Spaces may part it into `words`, as in `$node_( 1 )`.
+fn variable<'a>(words: &[&'a str]) -> Option<Cow<'a, str>> {
+    let (first, rest) = words.split_first()?;
+    let mut name = Cow::from(first.strip_prefix('$')?);
+    rest.iter().for_each(|word| name.to_mut().push_str(word));
+    Some(name).filter(|name| !name.is_empty() && !name.contains('$'))
 }
 
 fn words(command: &str) -> impl Iterator<Item = &str> {

@@ -4,7 +4,7 @@ use super::numbers::is_number;
 use super::rows::Row;
 use crate::Error;
 use crate::traits::Column;
-use crate::wording::quoted;
+use crate::wording::{clipped, quoted};
 
 /// For each meaning, its titles in groups of falling preference, without spaces or punctuation.
 type Titles = &'static [&'static [&'static str]];
@@ -37,6 +37,9 @@ const LATITUDE: Titles = &[
 /// Words that add nothing to a title, as in "Position X in m".
 const FILLERS: [&str; 8] =
     ["pos", "position", "coord", "coordinate", "loc", "location", "axis", "in"];
+
+/// In bytes. What follows says nothing of a column's meaning.
+const LONGEST_TITLE: usize = 200;
 
 /// Each unit's spellings, and how many of it make how many metres.
 const UNITS: [(&[&str], Unit); 5] = [
@@ -108,12 +111,18 @@ struct Title {
 }
 
 impl Header {
-    pub(crate) fn new(titles: &[String]) -> Option<Self> {
-        let titles: Vec<_> = titles.iter().map(|title| Title::new(title)).collect();
+    pub(crate) fn new(titles: &[impl AsRef<str>]) -> Option<Self> {
+        let titles: Vec<_> = titles.iter().map(|title| Title::new(title.as_ref())).collect();
         let first = |meaning| matching(&titles, meaning).first().copied();
         let metres = first(X).zip(first(Y));
         let plane = metres.or_else(|| first(LONGITUDE).zip(first(LATITUDE)))?.into();
         Some(Self { titles, plane, in_degrees: metres.is_none() })
+    }
+
+    /// Whether `titles` make a header. The usual ones are told at a glance, as JSON asks for each mote.
+    pub(crate) fn names_a_place(titles: &[impl AsRef<str>]) -> bool {
+        let has = |name| titles.iter().any(|title| title.as_ref() == name);
+        has("x") && has("y") || Self::new(titles).is_some()
     }
 
     pub(crate) fn width(&self) -> usize {
@@ -193,6 +202,7 @@ fn matching(titles: &[Title], meaning: Titles) -> Vec<usize> {
 
 impl Title {
     fn new(text: &str) -> Self {
+        let text = clipped(text, LONGEST_TITLE);
         let lower = text.to_lowercase();
         let (outside, bracketed) = lower.split_once(['(', '[']).unwrap_or((&lower, ""));
         let (units, name): (Vec<_>, Vec<_>) =
@@ -201,6 +211,8 @@ impl Title {
             // Inches, whose name is also a filler.
             bracketed.starts_with("in").then_some("in")
         });
+        // At the start, `%` marks a comment.
+        let unit = unit.or(lower.trim_start_matches('%').contains('%').then_some("%"));
         Self { text: text.into(), name: name.concat(), unit: unit.map(String::from) }
     }
 

@@ -10,48 +10,32 @@ use motewatch_base::Point;
 use self::numbers::{Coordinates, is_number};
 use self::rows::{Row, Rows};
 use self::shape::{ADD_A_HEADER, Shape};
-use super::{Entry, Input, Roster};
+use super::{Entry, Input, Layout, Roster};
+use crate::Error;
 use crate::names::{Identity, without_zero_fraction};
-use crate::wording::grouped;
-use crate::{Error, limits};
 
 /// What spreadsheets put in the id column of a last row.
 const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
 
-pub(super) fn read(input: Input<'_>) -> Result<Roster<'_>, Error> {
-    check_line_lengths(input)?;
-    let Some(shape) = Shape::of(input)? else { return Ok(Roster::new(input)) };
-    let (mut rows, mut row) = (Rows::new(input.text, shape.separator), Row::default());
+pub(super) fn read(input: Input) -> Result<Layout, Error> {
+    let Some(shape) = Shape::of(input)? else { return Roster::new(input).finish() };
+    let (mut rows, mut row) = (Rows::new(input, 0, shape.separator), Row::default());
     let coordinates = Coordinates::new(input, shape.separator);
     let mut table = Table { input, shape, coordinates, roster: Roster::new(input) };
-    while rows.read(&mut row) {
-        if row.has_open_quote(input.text) {
-            let error = Error::new("a quote on this line is never closed");
-            return Err(input.blame(row.span, error.remedy("close it, or remove it")));
-        }
-        if row.span.start >= table.shape.start && !row.is_comment {
+    while rows.read(&mut row)? {
+        if row.span.start >= table.shape.start {
             table.add(&row)?;
         }
     }
-    table.coordinates.finish()?;
-    if table.shape.columns.in_degrees {
-        table.roster.project()?;
+    let Table { shape, coordinates, mut roster, .. } = table;
+    let doubtful_point = coordinates.finish()?;
+    if shape.columns.in_degrees {
+        roster.project()?;
+    } else if let Some(span) = doubtful_point {
+        let warning = "the points are taken for decimal marks; if they part thousands, remove them";
+        roster.warn(&span, warning);
     }
-    Ok(table.roster)
-}
-
-fn check_line_lengths(input: Input) -> Result<(), Error> {
-    let mut start = 0;
-    for line in input.text.as_bytes().split(|byte| matches!(byte, b'\n' | b'\r')) {
-        if line.len() > limits::LINE_BYTES {
-            let limit = grouped(limits::LINE_BYTES);
-            let error = Error::new(format!("this line is longer than {limit} bytes"))
-                .remedy("a layout is a table in plain text, with a line for each mote");
-            return Err(input.blame(start..start + 1, error));
-        }
-        start += line.len() + 1;
-    }
-    Ok(())
+    roster.finish()
 }
 
 struct Table<'a> {
@@ -71,12 +55,9 @@ impl Table<'_> {
         let [x, y, z] = position;
         let id = self.shape.columns.id.map(|column| self.id(row, column)).transpose()?;
         let is_sink = self.is_sink(row)?;
-        let cells = self
-            .shape
-            .columns
-            .traits
-            .iter()
-            .map(|&(at, column)| (column, row.cell(at), row.cell_span(at, self.input.text)));
+        let (text, traits) = (self.input.text, self.shape.columns.traits.iter());
+        let cells =
+            traits.map(|&(at, column)| (column, row.cell(at), move || row.cell_span(at, text)));
         self.roster.describe(&row.span, cells)?;
         self.roster.add(Entry { id, position: Point { x, y, z }, is_sink, span: row.span.clone() })
     }
@@ -96,17 +77,14 @@ impl Table<'_> {
     /// Refuses a row whose cells may have slipped into other columns.
     fn check_pattern(&self, row: &Row) -> Result<(), Error> {
         let Shape { columns, has_header, .. } = &self.shape;
-        let is_too_wide = row.len() > columns.width;
-        let error = if *has_header && is_too_wide {
-            let (cells, titles) = (row.len(), columns.width);
-            Error::new(format!("this row has {cells} cells, but the header has {titles}"))
-                .remedy("name every column, and put quotes round a cell that holds the separator")
-        } else if !has_header && (is_too_wide || self.strays_from_the_first(row)) {
-            Error::new("cannot tell what the cells of this row hold").remedy(ADD_A_HEADER)
+        let checked = if *has_header {
+            row.check_width(columns.width)
+        } else if row.len() > columns.width || self.strays_from_the_first(row) {
+            Err(Error::new("cannot tell what the cells of this row hold").remedy(ADD_A_HEADER))
         } else {
-            return Ok(());
+            Ok(())
         };
-        Err(self.input.blame(row.span.clone(), error))
+        checked.map_err(|error| self.input.blame(row.span.clone(), error))
     }
 
     /// With no header, only the likeness of the rows shows that they were understood.

@@ -18,19 +18,29 @@ pub(super) fn is_number(cell: &str) -> bool {
     parse(cell).is_some()
 }
 
+/// Whether `cell` has two readings a thousand times apart, as `18,720` and `18.720` have.
+pub(crate) fn may_be_thousands(cell: &str) -> bool {
+    cell.split_once([',', '.']).is_some_and(|(whole, rest)| {
+        let whole = whole.trim_start_matches(|sign: char| !sign.is_ascii_digit());
+        rest.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0')
+    })
+}
+
 /// Reads coordinates, and watches for marks that may separate thousands and not decimals.
 pub(super) struct Coordinates<'a> {
     input: Input<'a>,
     first_point: Option<Range<usize>>,
     first_comma: Option<Range<usize>>,
     commas_are_decimal: bool,
+    points_are_decimal: bool,
 }
 
 impl<'a> Coordinates<'a> {
     pub(super) fn new(input: Input<'a>, separator: Separator) -> Self {
         // Spreadsheets separate with semicolons just where the comma is the decimal mark.
         let commas_are_decimal = separator == Separator::Semicolon;
-        Self { input, first_point: None, first_comma: None, commas_are_decimal }
+        let points_are_decimal = !commas_are_decimal;
+        Self { input, first_point: None, first_comma: None, commas_are_decimal, points_are_decimal }
     }
 
     pub(super) fn read(&mut self, row: &Row, column: usize, axis: &str) -> Result<f64, Error> {
@@ -45,27 +55,28 @@ impl<'a> Coordinates<'a> {
             };
             return Err(input.blame(span(), error));
         };
-        if let Some((whole, fraction)) = cell.split_once(',') {
-            let whole = whole.trim_start_matches(|sign: char| !sign.is_ascii_digit());
-            let may_be_thousands =
-                fraction.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0');
-            self.commas_are_decimal |= !may_be_thousands;
+        if cell.contains(',') {
+            self.commas_are_decimal = self.commas_are_decimal || !may_be_thousands(cell);
             self.first_comma.get_or_insert_with(span);
-        } else if self.first_point.is_none() && cell.contains('.') {
-            self.first_point = Some(span());
+        } else if cell.contains('.') {
+            self.points_are_decimal = self.points_are_decimal || !may_be_thousands(cell);
+            self.first_point.get_or_insert_with(span);
         }
         // Adding zero turns -0 into 0.
         Ok(value + 0.0)
     }
 
-    /// Refuses the table if it does not show what its commas mean.
-    pub(super) fn finish(self) -> Result<(), Error> {
-        let Some(comma) = self.first_comma else { return Ok(()) };
+    /// Refuses the table if it does not show what its commas mean. If it does not show that for its
+    /// points, gives the place of the first.
+    pub(super) fn finish(self) -> Result<Option<Range<usize>>, Error> {
+        let Some(comma) = self.first_comma else {
+            return Ok(self.first_point.filter(|_| !self.points_are_decimal));
+        };
         let message = match self.first_point {
             Some(point) => {
                 format!("this number has a comma, but line {} has a point", self.input.line(&point))
             }
-            None if self.commas_are_decimal => return Ok(()),
+            None if self.commas_are_decimal => return Ok(None),
             None => "this comma may mark decimals or thousands".into(),
         };
         let error =

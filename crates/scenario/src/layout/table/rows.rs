@@ -1,10 +1,14 @@
 //! Splits a table into rows and cells, which know their place in the file.
 
 use std::borrow::Cow;
-use std::io::Cursor;
+use std::io::{Cursor, Read, Take};
 use std::ops::Range;
 
 use csv::{Reader, ReaderBuilder, StringRecord};
+
+use crate::layout::Input;
+use crate::wording::grouped;
+use crate::{Error, limits};
 
 /// The last is the fence round a table that was pasted from Markdown.
 const COMMENT_MARKS: [&str; 4] = ["#", "%", "//", "```"];
@@ -62,53 +66,89 @@ impl Row {
         found.filter(|_| !self.cell(column).is_empty()).unwrap_or(self.span.clone())
     }
 
-    /// Whether a quote that is never closed has swallowed the lines after it.
-    pub(crate) fn has_open_quote(&self, text: &str) -> bool {
+    /// Refuses a row that has more cells than the header has `titles`.
+    pub(crate) fn check_width(&self, titles: usize) -> Result<(), Error> {
+        if self.len() <= titles {
+            return Ok(());
+        }
+        Err(Error::new(format!("this row has {} cells, but the header has {titles}", self.len()))
+            .remedy("name every column, and put quotes round a cell that holds the separator"))
+    }
+
+    /// Whether a quote that is not closed on its line has swallowed the lines after it.
+    fn has_open_quote(&self, text: &str) -> bool {
         let raw = &text[self.span.clone()];
-        raw.contains(['\n', '\r']) && raw.matches('"').count() % 2 == 1
+        raw.bytes().any(|byte| matches!(byte, b'\n' | b'\r'))
+            && (self.is_comment || raw.matches('"').count() % 2 == 1)
     }
 }
 
-pub(crate) struct Rows<'a> {
-    text: &'a str,
+pub(in crate::layout) struct Rows<'a> {
+    input: Input<'a>,
+    /// Where in the text the reader began.
+    start: usize,
     separator: Separator,
-    reader: Reader<Cursor<Cow<'a, [u8]>>>,
+    reader: Reader<Take<Cursor<Cow<'a, [u8]>>>>,
     record: StringRecord,
+    is_too_long: bool,
 }
 
 impl<'a> Rows<'a> {
-    pub(crate) fn new(text: &'a str, separator: Separator) -> Self {
+    pub(in crate::layout) fn new(input: Input<'a>, start: usize, separator: Separator) -> Self {
+        let text = &input.text[start..];
         let bytes = match separator {
-            Separator::Blanks => Cow::Owned(text.replace('\t', " ").into_bytes()),
+            Separator::Blanks if text.contains('\t') => text.replace('\t', " ").into_bytes().into(),
             _ => Cow::Borrowed(text.as_bytes()),
         };
         let mut builder = ReaderBuilder::new();
         builder.delimiter(separator as u8).has_headers(false).flexible(true);
-        let reader = builder.from_reader(Cursor::new(bytes));
-        Self { text, separator, reader, record: StringRecord::new() }
+        let reader = builder.from_reader(Cursor::new(bytes).take(0));
+        Self { input, start, separator, reader, record: StringRecord::new(), is_too_long: false }
     }
 
-    /// Reads the next row into `row`, whose memory is reused. False at the end.
-    pub(crate) fn read(&mut self, row: &mut Row) -> bool {
+    /// Reads the next row that is no comment into `row`, whose memory is reused. False at the end.
+    pub(in crate::layout) fn read(&mut self, row: &mut Row) -> Result<bool, Error> {
+        while self.read_unchecked(row) {
+            let error = if row.has_open_quote(self.input.text) {
+                Error::new("a quote on this line is never closed").remedy("close it, or remove it")
+            } else if self.is_too_long {
+                Error::new(format!("this row is longer than {} bytes", grouped(limits::ROW_BYTES)))
+                    .remedy("a table has a line for each row; empty lines above a row count too")
+            } else if row.is_comment {
+                continue;
+            } else {
+                return Ok(true);
+            };
+            return Err(self.input.blame(row.span.clone(), error));
+        }
+        Ok(false)
+    }
+
+    /// Also gives comments, and rows that are faulty or cut short, as any may be with the wrong
+    /// separator.
+    pub(super) fn read_unchecked(&mut self, row: &mut Row) -> bool {
         loop {
             let start = self.offset();
-            // Flexible records of valid UTF-8 in memory leave the reader no way to fail.
-            if !self.reader.read_record(&mut self.record).unwrap_or(false) {
-                return false;
-            }
-            let raw = self.text[start..self.offset()].trim_end();
+            // A record costs eight bytes a cell, so an endless one must not be read to its end.
+            self.reader.get_mut().set_limit(2 * limits::ROW_BYTES as u64);
+            // With flexible records of text in memory, only that cut can make the reader fail.
+            let has_record = self.reader.read_record(&mut self.record).unwrap_or(false);
+            self.is_too_long = self.offset() - start > limits::ROW_BYTES;
+            let raw = self.input.text[start..self.offset()].trim_end();
             let content = raw.trim_start();
             row.span = start + raw.len() - content.len()..start + raw.len();
             row.is_comment = without_comment_mark(content).is_some();
             self.tidy_into(row);
-            if row.len() > 0 {
+            if self.is_too_long || has_record && row.len() > 0 {
                 return true;
+            } else if !has_record {
+                return false;
             }
         }
     }
 
     fn offset(&self) -> usize {
-        self.text.floor_char_boundary(self.reader.position().byte() as usize)
+        self.input.text.floor_char_boundary(self.start + self.reader.position().byte() as usize)
     }
 
     fn tidy_into(&self, row: &mut Row) {
@@ -123,7 +163,7 @@ impl<'a> Rows<'a> {
                 if cell.is_empty() {
                     continue;
                 }
-            } else if column + 1 == self.record.len() {
+            } else if column + 1 == self.record.len() && cell.contains('#') {
                 cell = cell.split_once(" # ").map_or(cell, |(value, _)| value.trim_end());
             }
             row.cells.push_field(unquoted(cell));

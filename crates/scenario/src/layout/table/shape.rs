@@ -29,9 +29,10 @@ struct Head {
 impl Shape {
     /// `None` if the file has nothing but comments.
     pub(super) fn of(input: Input) -> Result<Option<Self>, Error> {
-        let text = &input.text[..input.text.floor_char_boundary(limits::PREAMBLE_BYTES)];
+        let opening = input.head();
+        let text = opening.text;
         let separators = Separator::ALL.into_iter().filter(|separator| separator.occurs_in(text));
-        let heads: Vec<_> = separators.map(|separator| Head::read(text, separator)).collect();
+        let heads: Vec<_> = separators.map(|separator| Head::read(opening, separator)).collect();
 
         if text.len() < input.text.len() && heads.iter().all(|head| head.content().next().is_none())
         {
@@ -51,20 +52,23 @@ impl Shape {
         let motes = |head: &&Head| head.content().filter(|row| numbers_in(row) >= 2).count();
         match heads.iter().rev().max_by_key(motes).filter(|head| motes(head) > 0) {
             Some(head) => head.shape_without_header(input).map(Some),
-            None => Head::read(text, Separator::Blanks).content().next().map_or(Ok(None), |row| {
-                let error = Error::new("this is not a table of positions")
-                    .remedy("save it as text, with a line for each mote that has its id, x and y");
-                Err(input.blame(row.span.clone(), error))
-            }),
+            None => {
+                Head::read(opening, Separator::Blanks).content().next().map_or(Ok(None), |row| {
+                    let error = Error::new("this is not a table of positions").remedy(
+                        "save it as text, with a line for each mote that has its id, x and y",
+                    );
+                    Err(input.blame(row.span.clone(), error))
+                })
+            }
         }
     }
 }
 
 impl Head {
-    fn read(text: &str, separator: Separator) -> Self {
-        let (mut reader, mut row) = (Rows::new(text, separator), Row::default());
+    fn read(input: Input, separator: Separator) -> Self {
+        let (mut reader, mut row) = (Rows::new(input, 0, separator), Row::default());
         let (mut rows, mut wanted) = (Vec::new(), HEAD_ROWS);
-        while wanted > 0 && reader.read(&mut row) {
+        while wanted > 0 && reader.read_unchecked(&mut row) {
             wanted -= usize::from(!row.is_comment);
             rows.push(row.clone());
         }
@@ -111,7 +115,7 @@ impl Head {
                 _ => titles.push(cell.into()),
             }
         }
-        if without_comment_mark(&titles[0]) == Some("") {
+        if titles.first().is_some_and(|first| without_comment_mark(first) == Some("")) {
             // The mark stands apart, or is itself the title of the motes' numbers.
             if below.is_some_and(|row| row.len() == titles.len()) {
                 titles[0] = "number".into();
