@@ -3,6 +3,7 @@
 import argparse
 import json
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -79,6 +80,17 @@ class Outcome:
 
 def duration(seconds: float) -> str:
     return f"{round(seconds * 1e6)}us"
+
+
+def write_field(folder: Path, nodes: int, seed: int) -> Path:
+    """Leaves one that is there already."""
+    layout = folder / f"field-{nodes}-{seed}.csv"
+    if not layout.exists():
+        # A child's peak memory starts at its parent's, so the table stays out of this process.
+        with layout.open("w") as table:
+            command = [sys.executable, PEERS / "layout.py", str(nodes), f"--seed={seed}"]
+            subprocess.run([str(word) for word in command], stdout=table, check=True)
+    return layout
 
 
 def run_motewatch(binary: Path, workload: Workload, seed: int) -> Outcome:

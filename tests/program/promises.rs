@@ -46,6 +46,8 @@ fn a_region_exchanges_rounds_with_its_neighbours_only() {
     let run = corridor("duration = '1m'\nids.detector = 'none'").run("--workers 5 --no-report");
     let sent =
         |worker: usize| run.circumstances["workers"][worker]["quic_bytes_sent"].as_f64().unwrap();
+    let neighbours = [0, 1, 2, 3, 4].map(|it| &run.circumstances["workers"][it]["neighbours"]);
+    assert_eq!(neighbours, [1, 2, 2, 2, 1]);
     assert!(sent(0).max(sent(4)) < 0.7 * sent(2), "{}", run.circumstances);
 }
 

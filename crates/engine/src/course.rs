@@ -40,6 +40,9 @@ pub(crate) trait Company {
     /// The rounds so far, and the traffic on the link to each other region.
     fn traffic(&self) -> (u64, Vec<Statistics>);
 
+    /// How many regions take part in its rounds.
+    fn neighbours(&self) -> usize;
+
     async fn checkpoint(
         &mut self,
         now: Time,
@@ -121,6 +124,7 @@ fn report(
         reached: now,
         lag,
         rounds,
+        neighbours: company.neighbours(),
         links,
         radios: region.totals(now).zip(settled).collect(),
     }

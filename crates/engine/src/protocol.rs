@@ -127,6 +127,8 @@ pub struct WorkerReport {
     pub lag: Duration,
     /// The windows that it agreed with the other workers.
     pub rounds: u64,
+    /// How many of those take part in its rounds.
+    pub neighbours: usize,
     /// For its link to each other worker.
     pub links: Vec<Statistics>,
     /// Each one's totals, and what it had consumed when the network had settled.

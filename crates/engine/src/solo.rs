@@ -43,6 +43,10 @@ impl<F: FnMut(Checkpoint)> Company for Alone<F> {
         (0, Vec::new())
     }
 
+    fn neighbours(&self) -> usize {
+        0
+    }
+
     async fn checkpoint(
         &mut self,
         now: Time,

@@ -3,7 +3,6 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result};
-use motewatch_engine::WorkerReport;
 use motewatch_record::{ONTOLOGY, write_nodes, write_ontology, write_verdicts};
 use motewatch_view::REPORT;
 use serde_json::json;
@@ -12,7 +11,7 @@ use crate::capture::CAPTURE;
 use crate::cli::RunOptions;
 use crate::dataset::DATASET_FILES;
 use crate::folder::Folder;
-use crate::standing::Standing;
+use crate::standing::{Share, Standing};
 
 /// Those that it writes, beside the scenario's own.
 pub(crate) const KEPT_FILES: [&str; 6] =
@@ -30,6 +29,8 @@ pub(crate) struct Keeper<'a> {
     /// The resolved scenario's files, until they are written.
     inputs: Option<Vec<(String, Vec<u8>)>>,
     started: Instant,
+    /// From then to the first checkpoint.
+    start: Option<Duration>,
     /// Whether this process is the one worker.
     is_alone: bool,
     /// When interim results are next written, if they are.
@@ -45,7 +46,18 @@ impl<'a> Keeper<'a> {
     ) -> Self {
         // A sweep has no use for part of a run.
         let due = (!options.tethered).then_some(started);
-        Self { folder, inputs: Some(inputs), started, is_alone: options.crew.is_alone(), due }
+        Self {
+            folder,
+            inputs: Some(inputs),
+            started,
+            start: None,
+            is_alone: options.crew.is_alone(),
+            due,
+        }
+    }
+
+    pub(crate) fn note_checkpoint(&mut self) {
+        self.start.get_or_insert_with(|| self.started.elapsed());
     }
 
     /// Writes `standing` if it is time to. After one failure it leaves the folder until the end,
@@ -100,25 +112,19 @@ impl<'a> Keeper<'a> {
     /// `run.json`: what may differ between two runs of one scenario and seed.
     fn circumstances(
         &self,
-        Standing { results, workers }: &Standing,
+        Standing { workers, migrations_between_workers, .. }: &Standing,
         error: Option<String>,
     ) -> serde_json::Value {
-        let mut region_of = vec![0; workers.iter().map(|worker| worker.radios.len()).sum()];
-        for (region, worker) in workers.iter().enumerate() {
-            worker.radios.iter().for_each(|(radio, _)| region_of[radio.id.index()] = region);
-        }
-        let crossings = results
-            .migrations
-            .iter()
-            .filter(|((from, to), _)| region_of[from.index()] != region_of[to.index()]);
         let others = workers.iter().filter(|_| !self.is_alone);
         let own_cpu_s = cpu_time::ProcessTime::now().as_duration().as_secs_f64();
-        let describe = |worker: &WorkerReport| {
+        let describe = |Share { report: worker, radios, frames }: &Share| {
             json!({
                 "pid": worker.process,
-                "radios": worker.radios.len(),
+                "radios": radios,
+                "frames": frames,
                 "cpu_s": worker.cpu_s,
                 "rounds": worker.rounds,
+                "neighbours": worker.neighbours,
                 "quic_bytes_sent": worker.links.iter().map(|link| link.bytes_sent).sum::<u64>(),
                 "quic_packets_lost": worker.links.iter().map(|link| link.packets_lost).sum::<u64>(),
             })
@@ -128,9 +134,10 @@ impl<'a> Keeper<'a> {
             "version": env!("CARGO_PKG_VERSION"),
             "command": std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>(),
             "error": error,
+            "start_s": self.start.map(|it| it.as_secs_f64()),
             "wall_s": self.started.elapsed().as_secs_f64(),
-            "cpu_s": own_cpu_s + others.map(|worker| worker.cpu_s).sum::<f64>(),
-            "migrations_between_workers": crossings.map(|(_, count)| count).sum::<u64>(),
+            "cpu_s": own_cpu_s + others.map(|worker| worker.report.cpu_s).sum::<f64>(),
+            "migrations_between_workers": migrations_between_workers,
             "workers": workers.iter().map(describe).collect::<Vec<_>>(),
         })
     }

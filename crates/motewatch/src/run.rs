@@ -135,6 +135,7 @@ fn simulate(
         }
         film.shoot(&mut scorekeeper);
         progress.reach(now);
+        keeper.note_checkpoint();
         if let Some(reports) = reports {
             progress.lag(reports.iter().map(|report| report.lag).max().unwrap_or_default());
             let standing = latest.insert(Arc::new(Standing::new(&scorekeeper, reports, false)));

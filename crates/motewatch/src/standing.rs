@@ -6,7 +6,16 @@ use motewatch_record::{Results, Scorekeeper};
 pub(crate) struct Standing {
     pub(crate) results: Results,
     /// By region.
-    pub(crate) workers: Vec<WorkerReport>,
+    pub(crate) workers: Vec<Share>,
+    pub(crate) migrations_between_workers: u64,
+}
+
+/// One worker's part in it.
+pub(crate) struct Share {
+    /// Without its radios' totals, which in a large field are worth letting go of.
+    pub(crate) report: WorkerReport,
+    pub(crate) radios: usize,
+    pub(crate) frames: u64,
 }
 
 impl Standing {
@@ -18,6 +27,26 @@ impl Standing {
     ) -> Self {
         let mut results = scorekeeper.results(workers.iter().flat_map(|worker| &worker.radios));
         results.summary.complete = complete;
-        Self { results, workers }
+        let mut region_of = vec![0; workers.iter().map(|worker| worker.radios.len()).sum()];
+        for (region, worker) in workers.iter().enumerate() {
+            worker.radios.iter().for_each(|(radio, _)| region_of[radio.id.index()] = region);
+        }
+        let crossings = results
+            .migrations
+            .iter()
+            .filter(|((from, to), _)| region_of[from.index()] != region_of[to.index()]);
+        Self {
+            migrations_between_workers: crossings.map(|(_, count)| count).sum(),
+            results,
+            workers: workers.into_iter().map(Share::new).collect(),
+        }
+    }
+}
+
+impl Share {
+    fn new(mut report: WorkerReport) -> Self {
+        let radios = std::mem::take(&mut report.radios);
+        let frames = radios.iter().map(|(radio, _)| radio.data_frames + radio.acks).sum();
+        Self { report, radios: radios.len(), frames }
     }
 }

@@ -102,6 +102,10 @@ impl Company for Lockstep<'_> {
         (self.rounds, self.peers.iter().map(|peer| peer.link.statistics()).collect())
     }
 
+    fn neighbours(&self) -> usize {
+        self.peers.iter().filter(|peer| self.neighbourhood.includes(peer.index)).count()
+    }
+
     async fn checkpoint(
         &mut self,
         now: Time,

@@ -8,14 +8,14 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use axum::routing::get;
 use motewatch_base::Span;
-use motewatch_engine::{Pace, WorkerReport};
+use motewatch_engine::Pace;
 use motewatch_record::{AttackScore, Results, Summary};
 use motewatch_transport::Statistics;
 use prometheus::core::Collector;
 use prometheus::{CounterVec, GaugeVec, Opts, Registry, TEXT_FORMAT, TextEncoder};
 use tokio::sync::watch;
 
-use crate::standing::Standing;
+use crate::standing::{Share, Standing};
 
 /// The run only swaps a pointer. Each scrape is worked out from one standing, so its figures agree.
 #[derive(Clone)]
@@ -112,19 +112,19 @@ fn detection(page: &Page, results: &Results) {
     page.one("agents_lost_total", "Agents issued again.", patrol.agents_lost as f64);
 }
 
-fn workers(page: &Page, workers: &[WorkerReport]) {
-    let each = |name: &str, help, value: &dyn Fn(&WorkerReport) -> f64| {
+fn workers(page: &Page, workers: &[Share]) {
+    let each = |name: &str, help, value: &dyn Fn(&Share) -> f64| {
         page.by("worker", &format!("worker_{name}"), help, workers.iter().map(value).enumerate());
     };
-    each("radios", "The radios of its region.", &|it| it.radios.len() as f64);
-    each("virtual_time_seconds", "The virtual time reached.", &|it| it.reached.as_secs());
+    each("radios", "The radios of its region.", &|it| it.radios as f64);
+    each("virtual_time_seconds", "The virtual time reached.", &|it| it.report.reached.as_secs());
     each("lag_seconds", "The wall time by which it is behind its pace.", &|it| {
-        it.lag.as_secs_f64()
+        it.report.lag.as_secs_f64()
     });
-    each("rounds_total", "Exchanges with the other workers.", &|it| it.rounds as f64);
-    each("cpu_seconds_total", "Its process's CPU time.", &|it| it.cpu_s);
+    each("rounds_total", "Exchanges with the other workers.", &|it| it.report.rounds as f64);
+    each("cpu_seconds_total", "Its process's CPU time.", &|it| it.report.cpu_s);
     let quic = |name, help, count: fn(&Statistics) -> u64| {
-        each(name, help, &|it| it.links.iter().map(count).sum::<u64>() as f64);
+        each(name, help, &|it| it.report.links.iter().map(count).sum::<u64>() as f64);
     };
     quic("quic_sent_bytes_total", "UDP bytes to other workers.", |it| it.bytes_sent);
     quic("quic_received_bytes_total", "UDP bytes from other workers.", |it| it.bytes_received);
@@ -133,7 +133,7 @@ fn workers(page: &Page, workers: &[WorkerReport]) {
         it.packets_lost
     });
     each("quic_rtt_seconds", "The longest smoothed round trip to another worker.", &|it| {
-        it.links.iter().map(|link| link.rtt).max().unwrap_or_default().as_secs_f64()
+        it.report.links.iter().map(|link| link.rtt).max().unwrap_or_default().as_secs_f64()
     });
 }
 
