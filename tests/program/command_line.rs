@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Lab;
+use crate::support::{Lab, Reply};
 
 const SHORT: &str = "duration = '2m'\n";
 
@@ -45,6 +45,96 @@ fn bad_input_gives_status_2_its_place_and_a_remedy_before_anything_is_written() 
 fn an_unknown_scenario_lists_the_built_in_ones() {
     let reply = Lab::new("").call("run dmeo");
     assert!(reply.status == Some(2) && reply.stderr.contains("demo"), "{}", reply.stderr);
+}
+
+#[test]
+fn a_name_without_its_ending_or_a_folder_of_results_leads_to_the_scenario() {
+    let lab = Lab::new("");
+    for name in ["scenario", "."] {
+        let reply = lab.call(&format!("run {name}"));
+        assert!(reply.status == Some(2) && reply.stderr.contains("scenario.toml`?"), "{name}");
+    }
+}
+
+#[test]
+fn the_starter_runs_as_it_is_and_overwrites_nothing() {
+    let lab = Lab::new(SHORT);
+    assert_eq!(lab.call("init").status, Some(0));
+    let run = lab.run_named("mine.toml", "");
+    assert_eq!(run.get("detection.by_attack.blackhole.detected"), 1.0);
+    assert!(!run.reply.stderr.contains("warning"), "{}", run.reply.stderr);
+    for (name, clue) in [("scenario.toml", "exists already"), ("absent/a.toml", "cannot create")] {
+        let reply = lab.call(&format!("init {name}"));
+        assert!(reply.status == Some(2) && reply.stderr.contains(clue), "{}", reply.stderr);
+    }
+    assert_eq!(std::fs::read_to_string(lab.path("scenario.toml")).unwrap(), SHORT);
+}
+
+/// The starter with each of its commented-out settings in use, and lastly with all of them.
+pub(crate) fn starters() -> Vec<String> {
+    let lab = Lab::new("");
+    lab.call("init");
+    let starter = std::fs::read_to_string(lab.path("mine.toml")).unwrap();
+    let lines: Vec<_> = starter.lines().collect();
+    let is_setting = |at: &usize| {
+        let rest = lines[*at].strip_prefix("# ");
+        rest.is_some_and(|it| it.starts_with("[[") || it.split(' ').nth(1) == Some("="))
+    };
+    let with = |chosen: &[usize]| {
+        let line = |(at, line): (usize, &&str)| {
+            format!("{}\n", if chosen.contains(&at) { &line[2..] } else { line })
+        };
+        lines.iter().enumerate().map(line).collect::<String>()
+    };
+    let settings: Vec<_> = (0..lines.len()).filter(is_setting).collect();
+    // A block's keys need its heading, its kind and its time.
+    let block = *settings.iter().find(|at| lines[**at].contains("[[")).unwrap();
+    let alone = |&at: &usize| {
+        if at < block { with(&[at]) } else { with(&[block, block + 1, block + 2, at]) }
+    };
+    settings.iter().map(alone).chain([with(&settings)]).collect()
+}
+
+#[test]
+fn the_starters_settings_are_valid_when_uncommented() {
+    let starters = starters();
+    assert!(starters.len() > 20);
+    for starter in starters {
+        // A detector would have its coverage worked out, which takes far longer.
+        let reply = Lab::new(&starter).call("check scenario.toml --set ids.detector=none");
+        assert!(reply.status == Some(0) && reply.stderr.is_empty(), "{}", reply.stderr);
+    }
+}
+
+#[test]
+fn each_shell_gets_completions_with_the_options() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let reply = Lab::new("").call(&format!("completions {shell}"));
+        assert!(reply.status == Some(0) && reply.stdout.contains("first-seed"), "{shell}");
+    }
+}
+
+#[test]
+#[ignore = "needs bash"]
+fn bash_completes_commands_options_values_and_paths() {
+    let lab = Lab::new("");
+    lab.write("completions", &lab.call("completions bash").stdout);
+    // Calls the function as bash does at a Tab.
+    let script = r#"source completions; COMP_WORDS=(motewatch "$@"); COMP_CWORD=$#
+        _motewatch motewatch "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[*]}""#;
+    for (typed, offered) in [
+        ("sw", "sweep"),
+        ("run --pc", "--pcap"),
+        ("train neu", "neutrosophic"),
+        ("list s", "sybil sinkhole static"),
+        ("worker --credentials sc", "scenario.toml"),
+        ("run --seed sc", "sc"),
+        ("run --out sc", ""),
+    ] {
+        let mut bash = std::process::Command::new("bash");
+        bash.args(["-c", script, "bash"]).args(typed.split(' ')).current_dir(lab.path(""));
+        assert_eq!(Reply::from(bash.output().unwrap()).stdout.trim(), offered, "{typed}");
+    }
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod learning;
 mod lifetime;
 #[cfg(target_os = "linux")]
 mod limits;
+mod manual;
 mod metrics;
 mod movement;
 mod own_detectors;
@@ -25,6 +26,7 @@ mod public_layouts;
 mod public_learning;
 mod radio;
 mod routing;
+mod schema;
 mod service;
 mod slurm;
 mod stopping;

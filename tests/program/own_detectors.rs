@@ -179,6 +179,8 @@ fn a_users_own_binary_adds_an_attack_or_a_detector_on_any_number_of_workers() {
         let alone = run("1");
         assert!(alone.get(effect) > 0.0, "{name}");
         assert_same(&alone, &run("2"));
+        let schema = Reply::from(Command::new(&program).arg("schema").output().unwrap()).stdout;
+        assert!(schema.contains(if name == "attack" { "\"one_in\"" } else { "\"chatter\"" }));
         assert_eq!(lab.call(&format!("check scenario.toml --set {setting}")).status, Some(2));
     }
 }

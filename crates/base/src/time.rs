@@ -188,7 +188,7 @@ impl JsonSchema for Span {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         /// humantime's, but for `m`, whose capital is refused.
-        const UNITS: &str = "nanos|millis|(n|u|m)?s(ec)?|µs|sec(ond)?s?|min(ute)?s?|h|h(ou)?rs?\
+        const UNITS: &str = "nanos|millis|(n|u|m)s(ec)?|µs|s(ec(ond)?s?)?|min(ute)?s?|h|h(ou)?rs?\
                              |d(ays?)?|w|w(ee)?ks?|months?|y|y(ea)?rs?";
         // A schema's patterns have no flag to ignore case.
         let either_case = |letter: char| match letter {

@@ -51,8 +51,12 @@ pub(crate) fn list(name: Option<&str>) -> anyhow::Result<()> {
     Ok(())
 }
 
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    TOPOLOGIES.iter().map(|(name, _)| *name)
+}
+
 fn unknown(fault: String) -> BadInput {
-    let names: Vec<_> = TOPOLOGIES.iter().map(|(name, _)| *name).collect();
+    let names: Vec<_> = names().collect();
     BadInput(format!("{fault}\nThe built-in ones are: {}", names.join(", ")))
 }
 
@@ -63,10 +67,20 @@ pub(crate) fn source(name: &Path) -> Result<Source, BadInput> {
     };
     match TOPOLOGIES.iter().find(|(built_in, _)| is_named(built_in)) {
         Some(&(built_in, text)) if !name.is_file() => Ok(Source::BuiltIn { name: built_in, text }),
-        _ if name.exists() => Ok(Source::File(name.to_owned())),
-        _ => Err(unknown(format!(
-            "there is no file `{}`, nor a built-in scenario of that name",
-            name.display()
-        ))),
+        _ if name.exists() && !name.is_dir() => Ok(Source::File(name.to_owned())),
+        _ => Err(no_scenario(name)),
+    }
+}
+
+fn no_scenario(name: &Path) -> BadInput {
+    let fault = match name.display() {
+        shown if name.is_dir() => format!("`{shown}` is a folder, not a scenario"),
+        shown => format!("there is no file `{shown}`, nor a built-in scenario of that name"),
+    };
+    // A folder of results holds the scenario that repeats its run.
+    let guesses = [name.with_added_extension("toml"), name.join("scenario.toml")];
+    match guesses.iter().find(|guess| guess.is_file()) {
+        Some(guess) => BadInput(format!("{fault}\nDid you mean `{}`?", guess.display())),
+        None => unknown(format!("{fault}. `motewatch init FILE` writes one to start from")),
     }
 }

@@ -8,9 +8,13 @@ use clap::{Args, Parser, Subcommand, value_parser};
 use motewatch_engine::Pace;
 use motewatch_record::Format;
 
+const FIRST_STEPS: &str = "To begin:
+  motewatch run demo --open    the demonstration, and its report in a browser
+  motewatch init mine.toml     a scenario of your own, to edit and run";
+
 /// A testbed for intrusion detection in wireless sensor networks.
 #[derive(Debug, Parser)]
-#[command(name = "motewatch", version)]
+#[command(name = "motewatch", version, after_help = FIRST_STEPS)]
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -18,6 +22,12 @@ pub(crate) struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
+    /// Write a commented scenario to start from
+    Init {
+        /// The file to create. One that exists is never overwritten
+        #[arg(default_value = "mine.toml")]
+        file: PathBuf,
+    },
     /// Run a scenario, and write its results to a folder
     Run(RunOptions),
     /// Check a scenario and describe its network, without running it
@@ -41,6 +51,13 @@ pub(crate) enum Command {
     Credentials {
         /// The file to create, which only you can read
         file: PathBuf,
+    },
+    /// Print the JSON Schema of scenarios, with which an editor completes and checks them
+    Schema,
+    /// Print a script with which a shell completes these commands
+    Completions {
+        /// The shell to print it for
+        shell: clap_complete::Shell,
     },
 }
 
@@ -89,7 +106,7 @@ pub(crate) struct CheckOptions {
     pub(crate) scenario: PathBuf,
     #[command(flatten)]
     pub(crate) overrides: Overrides,
-    /// Print JSON
+    /// Print the counts and bounds as JSON
     #[arg(long)]
     pub(crate) json: bool,
 }

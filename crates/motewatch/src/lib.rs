@@ -25,6 +25,7 @@ mod built_in;
 mod capture;
 mod check;
 mod cli;
+mod completions;
 mod coverage;
 mod credentials;
 mod crew;
@@ -38,13 +39,17 @@ mod outflows;
 mod pages;
 mod private;
 mod progress;
+#[cfg(test)]
+mod reference;
 mod report;
 mod run;
 mod signals;
 mod standing;
+mod starter;
 mod sweep;
 mod worker;
 
+use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -121,6 +126,7 @@ impl Motewatch {
     /// Does what the process's arguments ask.
     pub fn main(self) -> ExitCode {
         let outcome = match Cli::parse().command {
+            Command::Init { file } => starter::write(&file),
             Command::Run(options) => {
                 if options.tethered {
                     sweep::exit_with_parent();
@@ -137,6 +143,8 @@ impl Motewatch {
                 worker::work(self.with_external(&options.external), options)
             }
             Command::Credentials { file } => credentials::create(&file),
+            Command::Schema => self.print_schema(),
+            Command::Completions { shell } => completions::print(shell),
         };
         let Err(error) = outcome else { return ExitCode::SUCCESS };
         if let Some(error) = error.downcast_ref::<motewatch_scenario::Error>() {
@@ -151,10 +159,19 @@ impl Motewatch {
         Self { external: options.detector(), ..self }
     }
 
+    fn registry(&self) -> Registry<'_> {
+        Registry { attacks: &self.attacks, detectors: &self.detectors }
+    }
+
+    fn print_schema(&self) -> Result<()> {
+        let schema = motewatch_scenario::schema(&self.registry());
+        Ok(writeln!(std::io::stdout(), "{:#}", schema.as_value())?)
+    }
+
     /// Loads a scenario file or a built-in one, and prints its warnings.
     fn load(&self, name: &std::path::Path, overrides: &[String]) -> Result<Scenario> {
-        let registry = Registry { attacks: &self.attacks, detectors: &self.detectors };
-        let scenario = motewatch_scenario::load(&built_in::source(name)?, overrides, &registry)?;
+        let source = built_in::source(name)?;
+        let scenario = motewatch_scenario::load(&source, overrides, &self.registry())?;
         for warning in &scenario.warnings {
             eprintln!("warning: {warning}");
         }

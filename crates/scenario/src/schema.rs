@@ -105,8 +105,8 @@ fn fit_to_toml(schema: &mut Schema) {
     if let Some([only]) = schema.get("type").and_then(Value::as_array).map(Vec::as_slice) {
         schema["type"] = only.clone();
     }
-    // A table's default repeats those of its keys.
-    if schema.get("default").is_some_and(|it| it.is_null() || it.is_object()) {
+    // A table's default repeats those of its keys, and a list's is only that it is empty.
+    if schema.get("default").is_some_and(|it| it.is_null() || it.is_object() || it.is_array()) {
         schema.remove("default");
     }
     schema.remove("format");
