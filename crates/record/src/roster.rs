@@ -40,8 +40,8 @@ impl Roster {
         match self.motes.get(radio.index()) {
             Some(mote) => format!("mote {}", mote.id),
             None => {
-                let ends = self.attackers.iter().flat_map(|it| it.radios.iter().zip(&it.sites));
-                let site = ends.into_iter().find(|(end, _)| **end == radio);
+                let mut ends = self.attackers.iter().flat_map(|it| it.radios.iter().zip(&it.sites));
+                let site = ends.find(|(end, _)| **end == radio);
                 site.map_or_else(String::new, |(_, &site)| {
                     format!("the hidden radio beside {}", self.describe(site))
                 })

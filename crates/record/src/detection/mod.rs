@@ -1,22 +1,20 @@
 //! Judges each verdict against what the attackers have done so far.
 
-use std::collections::BTreeMap;
+mod dossier;
 
-use motewatch_base::{Act, Address, RadioId, Span, Time};
+use motewatch_base::{Act, Address, RadioId, Time};
 use motewatch_mote::ids::Subject;
 use rustc_hash::FxHashMap;
 
-use crate::roster::Roster;
-use crate::summary::{AttackScore, AttackerScore};
-
-/// An attacker that has done this much counts as active even if it is never caught.
-const ACTS_TO_BE_ACTIVE: u64 = 10;
-/// An attacker is contained if it does no harm in this last stretch of its attack.
-const CONTAINMENT: Span = Span::minutes(5);
+use self::dossier::Dossier;
+pub(crate) use self::dossier::by_attack;
+use crate::roster::{AttackerEntry, Roster};
+use crate::summary::AttackerScore;
 
 #[derive(Debug)]
 pub(crate) struct Court {
-    records: Vec<Record>,
+    /// In the order of the roster's attackers.
+    dossiers: Vec<Dossier>,
     attacker_of: FxHashMap<RadioId, usize>,
     mote_of: FxHashMap<Address, RadioId>,
     forged: FxHashMap<Address, Vec<usize>>,
@@ -24,21 +22,6 @@ pub(crate) struct Court {
     tunnelled: FxHashMap<(Address, Address), Vec<usize>>,
     pub(crate) named: FxHashMap<RadioId, Named>,
     pub(crate) false_verdicts: u64,
-}
-
-#[derive(Clone, Debug, Default)]
-struct Record {
-    /// When its attack starts and ends.
-    from: Time,
-    until: Time,
-    acts: u64,
-    first_act: Option<Time>,
-    detected: Option<Time>,
-    last_harm: Option<Time>,
-    entrusted: u64,
-    packets: u64,
-    packets_flagged: u64,
-    verdicts: u64,
 }
 
 /// A mote that a verdict has named.
@@ -54,13 +37,7 @@ impl Court {
     pub(crate) fn new(roster: &Roster) -> Self {
         let attackers = || roster.attackers.iter();
         Self {
-            records: attackers()
-                .map(|it| Record {
-                    from: it.schedule.start,
-                    until: it.schedule.stop,
-                    ..Record::default()
-                })
-                .collect(),
+            dossiers: attackers().map(|it| Dossier::new(it.schedule)).collect(),
             attacker_of: attackers()
                 .enumerate()
                 .flat_map(|(index, it)| it.radios.iter().map(move |&radio| (radio, index)))
@@ -86,6 +63,11 @@ impl Court {
         self.mote_of.get(&address).copied()
     }
 
+    /// Of the attacker that controls `radio`.
+    fn dossier(&mut self, radio: RadioId) -> &mut Dossier {
+        &mut self.dossiers[self.attacker_of[&radio]]
+    }
+
     /// The first attacker to have used `address` as its own.
     pub(crate) fn forger_of(&self, address: Address) -> Option<usize> {
         self.forged.get(&address)?.first().copied()
@@ -94,6 +76,22 @@ impl Court {
     /// The tunnels that have carried a link, if any has.
     pub(crate) fn tunnels_of(&self, a: Address, b: Address) -> Option<&[usize]> {
         self.tunnelled.get(&(a.min(b), a.max(b))).map(Vec::as_slice)
+    }
+
+    pub(crate) fn act(&mut self, at: Time, radio: RadioId) {
+        self.dossier(radio).act(at);
+    }
+
+    pub(crate) fn dropped(&mut self, at: Time, radio: RadioId) {
+        self.dossier(radio).drop_reading(at);
+    }
+
+    pub(crate) fn entrusted(&mut self, at: Time, radio: RadioId) {
+        self.dossier(radio).entrust(at);
+    }
+
+    pub(crate) fn count_packets(&mut self, attacker: usize, frames: u32, flagged: bool) {
+        self.dossiers[attacker].count_packets(frames, flagged);
     }
 
     pub(crate) fn sent(&mut self, at: Time, radio: RadioId, act: Act, source: Address) {
@@ -107,23 +105,6 @@ impl Court {
     pub(crate) fn carried(&mut self, tunnel_end: RadioId, a: Address, b: Address) {
         let attacker = self.attacker_of[&tunnel_end];
         add_once(self.tunnelled.entry((a.min(b), a.max(b))).or_default(), attacker);
-    }
-
-    pub(crate) fn dropped(&mut self, at: Time, radio: RadioId) {
-        self.act(at, radio);
-        self.record(radio).harm(at);
-    }
-
-    pub(crate) fn count_packets(&mut self, attacker: usize, frames: u32, flagged: bool) {
-        let record = &mut self.records[attacker];
-        record.packets += u64::from(frames);
-        record.packets_flagged += u64::from(frames) * u64::from(flagged);
-    }
-
-    pub(crate) fn entrusted(&mut self, at: Time, radio: RadioId) {
-        let record = self.record(radio);
-        record.entrusted += u64::from(record.first_act.is_some());
-        record.harm(at);
     }
 
     /// The attackers that make a verdict on `subject` true, as things stand.
@@ -149,8 +130,7 @@ impl Court {
         };
         let guilty = self.guilty(subject);
         for &attacker in &guilty {
-            self.records[attacker].detected.get_or_insert(at);
-            self.records[attacker].verdicts += 1;
+            self.dossiers[attacker].convict(at);
         }
         self.false_verdicts += u64::from(guilty.is_empty());
         for mote in ends.iter().filter_map(|address| self.mote_of.get(address)) {
@@ -169,7 +149,7 @@ impl Court {
     }
 
     pub(crate) fn true_verdicts(&self) -> Vec<u64> {
-        self.records.iter().map(|record| record.verdicts).collect()
+        self.dossiers.iter().map(|dossier| dossier.verdicts).collect()
     }
 
     pub(crate) fn scores(
@@ -178,60 +158,18 @@ impl Court {
         end: Time,
         destroyed_by: &FxHashMap<RadioId, u64>,
     ) -> Vec<AttackerScore> {
-        let score = |(entry, record): (&crate::AttackerEntry, &Record)| {
-            let active = record.acts >= ACTS_TO_BE_ACTIVE || record.detected.is_some();
-            AttackerScore {
-                kind: entry.kind.clone(),
-                nodes: entry
-                    .sites
-                    .iter()
-                    .map(|site| roster.motes[site.index()].id.clone())
-                    .collect(),
-                active,
-                contained: active
-                    && record.last_harm.is_none_or(|at| at + CONTAINMENT < record.until.min(end)),
-                first_act_s: record.first_act.map(Time::as_secs),
-                delay_s: record
-                    .detected
-                    .zip(record.first_act)
-                    .map(|(caught, first)| (caught - first).as_secs()),
-                hostile_acts: record.acts,
-                packets: record.packets,
-                packets_flagged: record.packets_flagged,
-                readings_captured: record.entrusted,
-                readings_destroyed: entry
-                    .radios
-                    .iter()
-                    .filter_map(|radio| destroyed_by.get(radio))
-                    .sum(),
-            }
+        let score = |(entry, dossier): (&AttackerEntry, &Dossier)| {
+            let destroyed = entry.radios.iter().filter_map(|radio| destroyed_by.get(radio)).sum();
+            dossier.score(entry, roster, end, destroyed)
         };
-        roster.attackers.iter().zip(&self.records).map(score).collect()
+        roster.attackers.iter().zip(&self.dossiers).map(score).collect()
     }
 
     /// The attackers of whom it would be true to name `address`.
     fn answering_for(&self, address: Address) -> impl Iterator<Item = usize> {
         let owner = self.mote_of(address).and_then(|mote| self.attacker_of(mote));
-        let owner = owner.filter(|&attacker| self.records[attacker].first_act.is_some());
+        let owner = owner.filter(|&attacker| self.dossiers[attacker].has_acted());
         owner.into_iter().chain(self.forged.get(&address).into_iter().flatten().copied())
-    }
-
-    pub(crate) fn act(&mut self, at: Time, radio: RadioId) {
-        let record = self.record(radio);
-        record.acts += 1;
-        record.first_act.get_or_insert(at);
-    }
-
-    fn record(&mut self, radio: RadioId) -> &mut Record {
-        &mut self.records[self.attacker_of[&radio]]
-    }
-}
-
-impl Record {
-    fn harm(&mut self, at: Time) {
-        if (self.from..=self.until).contains(&at) {
-            self.last_harm = Some(at);
-        }
     }
 }
 
@@ -241,40 +179,13 @@ fn add_once(attackers: &mut Vec<usize>, attacker: usize) {
     }
 }
 
-pub(crate) fn by_attack(attackers: &[AttackerScore]) -> BTreeMap<String, AttackScore> {
-    let mut kinds = BTreeMap::<_, Vec<_>>::new();
-    for attacker in attackers {
-        kinds.entry(attacker.kind.clone()).or_default().push(attacker);
-    }
-    let score = |group: Vec<&AttackerScore>| {
-        let total = |of: fn(&AttackerScore) -> u64| group.iter().map(|it| of(it)).sum();
-        let mut delays: Vec<f64> = group.iter().filter_map(|it| it.delay_s).collect();
-        delays.sort_by(f64::total_cmp);
-        let count = delays.len();
-        AttackScore {
-            attackers: group.len() as u64,
-            active: total(|it| it.active.into()),
-            detected: count as u64,
-            contained: total(|it| it.contained.into()),
-            median_delay_s: (count > 0)
-                .then(|| delays[(count - 1) / 2].midpoint(delays[count / 2])),
-            hostile_acts: total(|it| it.hostile_acts),
-            packets: total(|it| it.packets),
-            packets_flagged: total(|it| it.packets_flagged),
-            readings_captured: total(|it| it.readings_captured),
-            readings_destroyed: total(|it| it.readings_destroyed),
-        }
-    };
-    kinds.into_iter().map(|(kind, group)| (kind, score(group))).collect()
-}
-
 #[cfg(test)]
 mod tests {
-    use motewatch_base::{Point, Seed};
+    use motewatch_base::{Point, Seed, Span};
     use motewatch_mote::Schedule;
 
     use super::*;
-    use crate::{AttackerEntry, MoteEntry};
+    use crate::MoteEntry;
 
     const MOTE: RadioId = RadioId(1);
     const TUNNEL_END: RadioId = RadioId(5);
