@@ -64,9 +64,9 @@ pub(crate) fn coverage(program: &Motewatch, plan: &Plan) -> Result<Coverage> {
         Space::new(plan.motes.iter().map(|it| it.position)),
     );
     let is_heard = |relay: RadioId| match &plan.trace {
-        Some(trace) => trace.0[relay.index()]
-            .iter()
-            .any(|link| is_patrol(link.to) && link.samples.first().is_some_and(|it| it.pdr >= 0.5)),
+        Some(trace) => {
+            trace.0[relay.index()].iter().any(|link| is_patrol(link.to) && link.starts_usable())
+        }
         None => propagation
             .reliable_links(&space, relay, plan.motes[relay.index()].position)
             .any(is_patrol),

@@ -8,6 +8,8 @@ use crate::witness::Dealings;
 const CAPACITY: usize = 512;
 /// The number of frames that a margin is the mean of.
 const MEMORY: u8 = 8;
+/// The base is not asked again about an address that it has denied knowing this often.
+const MOST_DENIALS: u8 = 8;
 
 /// Whether a link this good cannot be this long. Shadowing lets a faint signal come from afar.
 pub(crate) fn is_distant(map_hops: u8, margin: f32) -> bool {
@@ -59,7 +61,7 @@ impl Acquaintance {
 
     /// Whether the base may yet have something new to say of it.
     pub(crate) const fn is_in_doubt(&self) -> bool {
-        self.map_hops().is_none() && self.unregistered < 8
+        self.map_hops().is_none() && self.unregistered < MOST_DENIALS
     }
 }
 
