@@ -90,6 +90,14 @@ fn small_files_that_unpack_to_more_than_could_be_held() {
 }
 
 #[test]
+fn check_does_not_rehearse_a_network_that_would_take_it_minutes() {
+    for scenario in ["field.size = [10, 10]", "field.speed = 100", "mac.wake_interval = '10s'"] {
+        let lab = Lab::new(&format!("field.nodes = 3000\ntraffic.interval = '1h'\n{scenario}"));
+        assert!(lab.call(CHECK).stdout.contains("not worked out"), "{scenario}");
+    }
+}
+
+#[test]
 fn sweeps_of_too_many_runs() {
     let axes: String = (0..70).map(|key| format!(" --vary k{key}=1,2,3")).collect();
     for (options, cause) in

@@ -9,7 +9,7 @@ use anyhow::Result;
 use motewatch_base::{Content, RadioId, Span, Time};
 use motewatch_engine::Checkpoint;
 use motewatch_patrol::{Monitors, NO_DETECTOR};
-use motewatch_radio::{Payload, Propagation, Space, Transmission};
+use motewatch_radio::{Motion, Payload, Propagation, Space, Transmission};
 use motewatch_record::Scorekeeper;
 use motewatch_scenario::Plan;
 
@@ -21,6 +21,10 @@ const SET_UP: Span = Span::minutes(3);
 /// Past these a rehearsal would take more than a few seconds.
 const MOST_MOTES: usize = 3_000;
 const MOST_READINGS: f64 = 60_000.0;
+/// Counted from both ends, and once for each `SET_UP` that the rehearsal lasts.
+const MOST_LINKS: u64 = 200_000;
+/// What a link costs if it has to be found again and again.
+const MOVING_LINK: u64 = 8;
 
 pub(crate) enum Coverage {
     /// There are no patrols to speak of: no IDS, or one on every mote. Or the detector is a program,
@@ -41,7 +45,7 @@ pub(crate) fn coverage(program: &Motewatch, plan: &Plan) -> Result<Coverage> {
     let readings: f64 = flows
         .map(|flow| (Time::after(duration) - flow.start).as_secs() / flow.interval.as_secs())
         .sum();
-    if plan.motes.len() > MOST_MOTES || readings > MOST_READINGS {
+    if plan.motes.len() > MOST_MOTES || readings > MOST_READINGS || has_too_many_links(plan) {
         return Ok(Coverage::TooLarge);
     }
     let rehearsal =
@@ -73,6 +77,19 @@ pub(crate) fn coverage(program: &Motewatch, plan: &Plan) -> Result<Coverage> {
     };
     relays.retain(|&relay| !plan.motes[relay.index()].is_sink && !is_heard(relay));
     Ok(Coverage::Unheard(relays.into_iter().collect()))
+}
+
+fn has_too_many_links(plan: &Plan) -> bool {
+    let is_mobile = plan.motes.iter().any(|mote| mote.motion != Motion::Fixed);
+    let most = (MOST_LINKS / ids_pace(plan) / if is_mobile { MOVING_LINK } else { 1 }) as usize;
+    if let Some(trace) = &plan.trace {
+        return trace.0.iter().flatten().count() > most;
+    }
+    let propagation = Propagation::new(&plan.radio, plan.seed);
+    let space = Space::new(plan.motes.iter().map(|it| it.position));
+    let motes = (0..).map(RadioId).zip(&plan.motes);
+    let mut links = motes.flat_map(|(id, it)| propagation.reliable_links(&space, id, it.position));
+    links.nth(most).is_some()
 }
 
 /// Another mote's reading or, as readings may be rare, its letter to the base.
