@@ -110,13 +110,13 @@ async fn direct(
     observer: mpsc::Sender<Checkpoint>,
 ) -> Result<Vec<WorkerReport>, Error> {
     let workers: Vec<_> = members.iter().map(|member| member.link.peer_addr()).collect();
-    let begin = async |member: &mut Member| {
+    // In turn, or the plan would be in memory once for each of them.
+    for member in members.iter_mut() {
         let (index, workers) = (member.index, workers.clone());
         let Controls { pace, fixed_windows, .. } = controls;
         let order = Order::Begin(Assignment { index, workers, pace, fixed_windows, plan });
-        member.link.send(&order).await.map_err(|error| member.lost(error))
-    };
-    try_join_all(members.iter_mut().map(begin)).await?;
+        member.link.send(&order).await.map_err(|error| member.lost(error))?;
+    }
     loop {
         let (mut now, mut batches, mut reports) = (None, Vec::new(), Vec::new());
         for progress in try_join_all(members.iter_mut().map(Member::hear)).await? {
