@@ -25,6 +25,11 @@ impl Frame {
         self.destination == Address::BROADCAST
     }
 
+    /// Whether it could be on the air.
+    pub fn is_sound(&self) -> bool {
+        self.packet.route.is_sound() && self.bytes() <= MAX_FRAME_BYTES
+    }
+
     /// The length from the MAC header to the FCS.
     #[inline]
     pub fn bytes(&self) -> usize {

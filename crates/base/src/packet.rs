@@ -104,6 +104,11 @@ impl Route {
     pub const fn is_hop_by_hop(&self) -> bool {
         matches!(self, Self::Bare | Self::Up { .. } | Self::To(_))
     }
+
+    /// A source route must point at one of its own hops.
+    pub fn is_sound(&self) -> bool {
+        !matches!(self, Self::Along { hops, next } if usize::from(*next) >= hops.len())
+    }
 }
 
 impl AodvMessage {

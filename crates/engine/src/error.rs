@@ -30,6 +30,8 @@ pub enum Error {
     Start(#[from] io::Error),
     #[error("{0} broke the protocol")]
     Protocol(&'static str),
+    #[error(transparent)]
+    Records(#[from] motewatch_record::Unsound),
     #[error("{0}")]
     Build(String),
 }

@@ -23,5 +23,7 @@ pub use error::{ActorPanic, Error};
 pub use pace::Pace;
 pub use protocol::{Invitation, WorkerReport};
 pub use solo::run_alone;
+#[cfg(feature = "fuzz")]
+pub use worker::fuzz;
 pub use worker::serve;
 pub use world::{Checkpoint, NodeBuilder, Outflow, World};

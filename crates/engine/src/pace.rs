@@ -14,6 +14,7 @@ const JITTER: Duration = Duration::from_millis(20);
 
 /// Simulated seconds a second.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
 pub struct Pace(f64);
 
 impl Pace {
@@ -26,8 +27,16 @@ impl FromStr for Pace {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let factor = text.parse().ok().filter(|factor| (1e-3..=1e9).contains(factor));
-        factor.map(Self).ok_or("give the simulated seconds a second, from 0.001 to 1e9")
+        text.parse().unwrap_or(f64::NAN).try_into()
+    }
+}
+
+impl TryFrom<f64> for Pace {
+    type Error = &'static str;
+
+    fn try_from(factor: f64) -> Result<Self, Self::Error> {
+        let pace = (1e-3..=1e9).contains(&factor).then_some(Self(factor));
+        pace.ok_or("give the simulated seconds a second, from 0.001 to 1e9")
     }
 }
 

@@ -134,3 +134,13 @@ pub struct WorkerReport {
     /// Each one's totals, and what it had consumed when the network had settled.
     pub radios: Vec<(RadioTotals, Baseline)>,
 }
+
+impl WorkerReport {
+    /// Whether its figures can be added up, those of the radios apart.
+    pub fn is_sound(&self) -> bool {
+        let is_small = |link: &Statistics| {
+            link.bytes_sent.max(link.packets_lost) < u64::MAX / MAX_REGIONS as u64
+        };
+        self.cpu_s >= 0.0 && self.links.len() < MAX_REGIONS && self.links.iter().all(is_small)
+    }
+}

@@ -21,6 +21,8 @@ pub(crate) struct Region {
     now: Time,
     /// Events at this time or later have to wait.
     pub(crate) horizon: Time,
+    /// No frame of the run starts later.
+    last_start: Time,
     /// If it makes promises.
     border: Option<Border>,
     backhaul: Option<Span>,
@@ -53,6 +55,7 @@ impl Region {
             medium,
             now: Time::ZERO,
             horizon: Time::ZERO,
+            last_start: Time::after(world.duration) + LOOKAHEAD,
             border: None,
             backhaul: world.backhaul,
             outputs: Vec::new(),
@@ -139,6 +142,9 @@ impl Region {
 
     /// A crossing that comes too late fails the run, rather than change its results.
     pub(crate) fn import(&mut self, crossing: Crossing) -> Result<(), Error> {
+        if !self.could_be_sent(&crossing) {
+            return Err(Error::Protocol("a worker that sent what none of its radios could"));
+        }
         match crossing {
             Crossing::Air(frame) if frame.start >= self.horizon => self.medium.admit(frame),
             Crossing::Wire(message) if message.key.0 >= self.horizon => {
@@ -164,6 +170,20 @@ impl Region {
     /// How long every battery is sure to last; `None` if one has gone flat.
     pub(crate) fn sure_life(&mut self, now: Time) -> Option<Span> {
         self.medium.sure_life(now)
+    }
+
+    fn could_be_sent(&self, crossing: &Crossing) -> bool {
+        let is_here = |radio: RadioId| Some(self.seats.get(radio.index())?.region == self.index);
+        match crossing {
+            Crossing::Air(frame) => {
+                is_here(frame.sender) == Some(false)
+                    && frame.start <= self.last_start
+                    && frame.is_sound()
+            }
+            Crossing::Wire(WireMessage { to, frame, .. }) => {
+                is_here(*to) == Some(true) && frame.packet.route.is_sound()
+            }
+        }
     }
 
     /// Switches a mote off, or on with fresh software, if it is time to. Returns when it next is.

@@ -1,7 +1,7 @@
 //! A run in one region, which needs no other process and opens no socket.
 
 use motewatch_base::Time;
-use motewatch_record::Batch;
+use motewatch_record::{Batch, Unsound};
 use motewatch_transport::Statistics;
 
 use crate::actors::{Troupe, on_one_thread};
@@ -17,7 +17,7 @@ use crate::world::{Checkpoint, World};
 pub fn run_alone(
     world: World,
     controls: Controls,
-    observe: impl FnMut(Checkpoint),
+    observe: impl FnMut(Checkpoint) -> Result<(), Unsound>,
 ) -> Result<WorkerReport, Error> {
     let region = Box::new(Region::new(&world, 0, 1));
     on_one_thread(false, course::run(world, region, controls, &mut Alone(observe)))?
@@ -25,7 +25,7 @@ pub fn run_alone(
 
 struct Alone<F>(F);
 
-impl<F: FnMut(Checkpoint)> Company for Alone<F> {
+impl<F: FnMut(Checkpoint) -> Result<(), Unsound>> Company for Alone<F> {
     async fn advance(
         &mut self,
         troupe: &mut Troupe,
@@ -53,7 +53,7 @@ impl<F: FnMut(Checkpoint)> Company for Alone<F> {
         batch: Batch,
         report: Option<WorkerReport>,
     ) -> Result<(), Error> {
-        (self.0)(Checkpoint { now, batches: vec![batch], reports: report.map(|it| vec![it]) });
+        (self.0)(Checkpoint { now, batches: vec![batch], reports: report.map(|it| vec![it]) })?;
         Ok(())
     }
 }

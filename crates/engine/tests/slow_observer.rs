@@ -54,6 +54,7 @@ fn a_worker_waits_out_a_stall_and_then_goes_on() {
         if checkpoint.now.as_secs() as u64 == held_at + 10 {
             STOP.store(true, Relaxed);
         }
+        Ok(())
     };
     let crew = Crew::Remote { address, credentials, patience, executable: 0 };
     let controls =

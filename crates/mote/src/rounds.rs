@@ -40,6 +40,16 @@ pub struct Slice {
     pub siblings: Vec<(u16, u16)>,
 }
 
+impl Slice {
+    /// Whether every place that it names is one of its own.
+    pub fn is_sound(&self) -> bool {
+        let pairs = self.equals.iter().chain(&self.siblings).flat_map(|&(one, other)| [one, other]);
+        let patrols = self.concepts.iter().filter_map(|concept| Some(concept.patrol?.0));
+        self.members <= self.concepts.len()
+            && pairs.chain(patrols).all(|place| usize::from(place) < self.concepts.len())
+    }
+}
+
 /// A mote, as the ontology has it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Concept {

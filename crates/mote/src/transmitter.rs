@@ -120,7 +120,7 @@ impl Transmitter {
             let is_routing_news =
                 frame.is_broadcast() && !matches!(frame.packet.content, Content::Ids(_));
             if frame.destination == address || is_routing_news {
-                let tag = tag.map(|tag| Tag { hops: tag.hops + 1, ..tag });
+                let tag = tag.map(|tag| Tag { hops: tag.hops.saturating_add(1), ..tag });
                 out.push(Output::Note(Note::Acted));
                 out.push(Output::Wire { to: peer, delay, frame: frame.clone(), tag });
             }

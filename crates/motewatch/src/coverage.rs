@@ -51,17 +51,18 @@ pub(crate) fn coverage(program: &Motewatch, plan: &Plan) -> Result<Coverage> {
     let rehearsal =
         Plan { duration, stop_at_first_death: false, attackers: Vec::new(), ..plan.clone() };
     let assembly = Assembly::new(program, rehearsal, false)?;
-    let (mut scorekeeper, mut relays) = (Scorekeeper::new(assembly.roster()), BTreeSet::new());
+    let (mut scorekeeper, mut relays) =
+        (Scorekeeper::new(assembly.roster(), duration), BTreeSet::new());
     let report = motewatch_engine::run_alone(
         assembly.into_world(true, None),
         Default::default(),
-        |Checkpoint { now, batches, .. }| {
+        |Checkpoint { now, mut batches, .. }| {
             let transmissions = batches.iter().flat_map(|batch| &batch.transmissions);
             relays.extend(transmissions.filter(|it| is_relayed(it)).map(|it| it.sender));
-            scorekeeper.absorb(now, batches);
+            scorekeeper.absorb(now, &mut batches).map(drop)
         },
     )?;
-    let nodes = scorekeeper.results(&report.radios).nodes;
+    let nodes = scorekeeper.results(&report.radios)?.nodes;
     let is_patrol = |radio: RadioId| nodes[radio.index()].role == "patrol";
     let (propagation, space) = (
         Propagation::new(&plan.radio, plan.seed),

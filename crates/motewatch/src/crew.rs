@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 use motewatch_engine::{Checkpoint, Controls, Crew, WorkerReport};
 use motewatch_radio::MAX_REGIONS;
-use motewatch_record::Shutter;
+use motewatch_record::{Shutter, Unsound};
 use motewatch_scenario::Plan;
 use serde::{Deserialize, Serialize};
 
@@ -68,7 +68,7 @@ pub(crate) fn simulate(
     assembly: Assembly,
     options: &RunOptions,
     shutter: Option<Shutter>,
-    observe: impl FnMut(Checkpoint) + Send,
+    observe: impl FnMut(Checkpoint) -> Result<(), Unsound> + Send,
 ) -> Result<Vec<WorkerReport>> {
     let controls = if options.tethered { Controls::default() } else { attended()? };
     let CrewOptions { workers, accept, ref credentials, wait, fixed_windows } = options.crew;

@@ -32,6 +32,9 @@ mod crew;
 mod dataset;
 mod external;
 mod folder;
+#[cfg(any(test, feature = "libfuzzer"))]
+#[path = "../../../fuzz/targets/mod.rs"]
+pub mod fuzz;
 mod keeper;
 mod learning;
 mod listen;

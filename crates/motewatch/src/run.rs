@@ -122,14 +122,14 @@ fn simulate(
     mut dataset: Option<&mut DatasetFile>,
 ) -> (Option<Arc<Standing>>, Result<()>) {
     let mut progress = Progress::new(assembly.plan.duration);
-    let mut scorekeeper = Scorekeeper::new(assembly.roster());
+    let mut scorekeeper = Scorekeeper::new(assembly.roster(), assembly.plan.duration);
     let shutter = film.start(&mut scorekeeper);
     let mut latest = None;
-    let observe = |Checkpoint { now, batches, reports }| {
+    let observe = |Checkpoint { now, mut batches, reports }| {
+        let examples = scorekeeper.absorb(now, &mut batches)?;
         if let Some(capture) = &mut capture {
             capture.absorb(&batches);
         }
-        let examples = scorekeeper.absorb(now, batches);
         if let Some(dataset) = &mut dataset {
             dataset.absorb(&examples);
         }
@@ -138,22 +138,25 @@ fn simulate(
         keeper.note_checkpoint();
         if let Some(reports) = reports {
             progress.lag(reports.iter().map(|report| report.lag).max().unwrap_or_default());
-            let standing = latest.insert(Arc::new(Standing::new(&scorekeeper, reports, false)));
+            let standing = latest.insert(Arc::new(Standing::new(&scorekeeper, reports, false)?));
             metrics.show(standing.clone());
             film.show(&standing.results.summary);
             if let Err(error) = keeper.offer(standing) {
                 progress.say(&format!("warning: {error:#}; the run will try again at its end"));
             }
         }
+        Ok(())
     };
-    let (standing, outcome) = match crew::simulate(assembly, options, shutter, observe) {
-        Ok(reports) => {
-            let standing = Arc::new(Standing::new(&scorekeeper, reports, true));
-            metrics.show(standing.clone());
-            (Some(standing), Ok(()))
-        }
-        Err(error) => (latest, Err(name_the_mote(error, scorekeeper.roster()))),
-    };
+    let reports = crew::simulate(assembly, options, shutter, observe);
+    let (standing, outcome) =
+        match reports.and_then(|it| Ok(Standing::new(&scorekeeper, it, true)?)) {
+            Ok(standing) => {
+                let standing = Arc::new(standing);
+                metrics.show(standing.clone());
+                (Some(standing), Ok(()))
+            }
+            Err(error) => (latest, Err(name_the_mote(error, scorekeeper.roster()))),
+        };
     if let Some(standing) = &standing {
         film.finish(&mut scorekeeper, &standing.results.summary);
     }

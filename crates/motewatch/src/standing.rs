@@ -1,7 +1,7 @@
 //! How a run stands at some moment: at its end, or on the way.
 
 use motewatch_engine::WorkerReport;
-use motewatch_record::{Results, Scorekeeper};
+use motewatch_record::{Results, Scorekeeper, Unsound};
 
 pub(crate) struct Standing {
     pub(crate) results: Results,
@@ -24,8 +24,11 @@ impl Standing {
         scorekeeper: &Scorekeeper,
         workers: Vec<WorkerReport>,
         complete: bool,
-    ) -> Self {
-        let mut results = scorekeeper.results(workers.iter().flat_map(|worker| &worker.radios));
+    ) -> Result<Self, Unsound> {
+        if !workers.iter().all(WorkerReport::is_sound) {
+            return Err(Unsound("impossible figures of its own work"));
+        }
+        let mut results = scorekeeper.results(workers.iter().flat_map(|worker| &worker.radios))?;
         results.summary.complete = complete;
         let mut region_of = vec![0; workers.iter().map(|worker| worker.radios.len()).sum()];
         for (region, worker) in workers.iter().enumerate() {
@@ -35,11 +38,11 @@ impl Standing {
             .migrations
             .iter()
             .filter(|((from, to), _)| region_of[from.index()] != region_of[to.index()]);
-        Self {
+        Ok(Self {
             migrations_between_workers: crossings.map(|(_, count)| count).sum(),
             results,
             workers: workers.into_iter().map(Share::new).collect(),
-        }
+        })
     }
 }
 

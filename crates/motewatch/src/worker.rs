@@ -5,10 +5,12 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use axum::Router;
 use clap::Args;
-use motewatch_engine::{Controls, Invitation};
+use motewatch_engine::{Controls, Invitation, World};
+use motewatch_record::Shutter;
+use motewatch_scenario::Registry;
 
 use crate::address;
 use crate::assembly::Assembly;
@@ -58,12 +60,7 @@ pub(crate) fn work(program: Motewatch, options: WorkerOptions) -> Result<()> {
     let _server = options.listen.map(|it| Server::start(it, Router::new())).transpose()?;
     // Before it has links that a slow start would let lapse. A failure is kept for the coordinator to hear.
     let _ = program.external.as_deref().map(External::start);
-    let build = move |Job { plan, capturing, for_dataset, shutter }| {
-        Assembly::new(&program, plan, for_dataset)
-            .and_then(Assembly::ready)
-            .map(|assembly| assembly.into_world(capturing, shutter))
-            .map_err(|error| format!("{error:#}"))
-    };
+    let build = move |job| build_world(&program, job).map_err(|error| format!("{error:#}"));
     motewatch_engine::serve(invitation, controls, build)?;
     (controls.say)("The run is complete");
     Ok(())
@@ -75,4 +72,11 @@ pub(crate) fn executable_hash() -> Result<u64> {
     let read = std::env::current_exe().and_then(|path| hasher.update_reader(File::open(path)?));
     read.context("cannot read this program's own file")?.finalize_xof().fill(&mut hash);
     Ok(u64::from_le_bytes(hash))
+}
+
+pub(crate) fn build_world(program: &Motewatch, job: Job) -> Result<World> {
+    let Job { plan, capturing, for_dataset, shutter } = job;
+    plan.check(&Registry { attacks: &program.attacks, detectors: &program.detectors })?;
+    ensure!(shutter.is_none_or(Shutter::is_sound), "the coordinator's shutter would never close");
+    Ok(Assembly::new(program, plan, for_dataset)?.ready()?.into_world(capturing, shutter))
 }

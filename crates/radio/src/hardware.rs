@@ -137,6 +137,11 @@ impl Hardware {
         self.nanowatts(State::Listen) >= self.nanowatts(State::Receive)
     }
 
+    /// Whether a battery's sums have room for it. No data sheet that a scenario takes passes 1 kW.
+    pub fn is_sound(&self) -> bool {
+        self.cpu_hertz > 0 && self.nanowatts.iter().all(|&draw| draw <= 1_000_000_000_000)
+    }
+
     pub(crate) const fn nanowatts(&self, state: State) -> u64 {
         self.nanowatts[state as usize]
     }

@@ -19,6 +19,18 @@ pub enum Payload {
     Ack { sequence: u8, account: Account },
 }
 
+impl Transmission {
+    /// Whether a radio could have sent it.
+    pub fn is_sound(&self) -> bool {
+        match &self.payload {
+            Payload::Data(Outgoing { frame, reach, .. }) => {
+                frame.is_sound() && reach.is_finite() && *reach >= 0.0
+            }
+            Payload::Ack { .. } => true,
+        }
+    }
+}
+
 impl Payload {
     pub fn bytes(&self) -> usize {
         match self {

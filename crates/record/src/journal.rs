@@ -148,7 +148,7 @@ impl Journal {
                 self.trail(tag).copies += 1;
                 // A tunnel passes for one hop, though a radio takes the frame in at either end.
                 Some(Tag {
-                    hops: tag.hops + u32::from(outgoing.act != Some(Act::Tunnelled)),
+                    hops: tag.hops.saturating_add((outgoing.act != Some(Act::Tunnelled)).into()),
                     ..tag
                 })
             }

@@ -3,6 +3,7 @@
 //! Each region keeps a [`Journal`]. At common moments of virtual time the journals hand their
 //! [`Batch`]es to one [`Scorekeeper`], whose results do not depend on how the field was cut.
 
+mod audit;
 mod capture;
 mod chronicle;
 mod curves;
@@ -21,6 +22,7 @@ mod summary;
 mod verdicts;
 mod windows;
 
+pub use audit::Unsound;
 pub use capture::Capture;
 pub use chronicle::{Incident, Provenance};
 pub use curves::Curves;

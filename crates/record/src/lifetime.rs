@@ -12,7 +12,7 @@ const SECONDS_A_DAY: f64 = 86_400.0;
 /// What a mote had consumed when the network had settled.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Baseline {
-    spent: Energy,
+    pub(crate) spent: Energy,
     uptime: Span,
     radio_on: Span,
 }

@@ -38,8 +38,8 @@ impl Trail {
     }
 
     fn merge(&mut self, other: Self) {
-        self.copies += other.copies;
-        self.arrivals += other.arrivals;
+        self.copies = self.copies.saturating_add(other.copies);
+        self.arrivals = self.arrivals.saturating_add(other.arrivals);
         self.arrival = self.arrival.into_iter().chain(other.arrival).min();
         self.last_loss = self.last_loss.max(other.last_loss);
     }
@@ -66,6 +66,8 @@ pub(crate) struct Ledger {
     lost: [u64; Loss::ALL.len()],
     delay_nanos: u128,
     hops: u64,
+    /// A copy has been given up that nobody held.
+    pub(crate) is_overdrawn: bool,
 }
 
 impl Ledger {
@@ -79,7 +81,7 @@ impl Ledger {
         for (id, trail) in trails {
             self.open.entry(id).or_default().merge(trail);
         }
-        self.settle(|trail| trail.copies == 0);
+        self.settle(|trail| trail.copies <= 0);
     }
 
     /// Ends the run: what has not met its fate yet is in flight.
@@ -110,7 +112,10 @@ impl Ledger {
         for (key @ (born, origin, number), parts) in
             std::mem::take(&mut self.aggregates).into_iter().rev()
         {
-            let whole = self.open[&(origin, number, born)];
+            let Some(&whole) = self.open.get(&(origin, number, born)) else {
+                self.is_overdrawn = true;
+                continue;
+            };
             if !is_over(&whole) {
                 self.aggregates.insert(key, parts);
                 continue;
@@ -120,7 +125,10 @@ impl Ledger {
                 let trail = self.open.entry((part.origin, part.number, part.born)).or_default();
                 match whole.arrival {
                     Some((delay, hops)) => {
-                        trail.deliver(born - part.born + delay.elapsed(), part.hops + hops);
+                        trail.deliver(
+                            born - part.born + delay.elapsed(),
+                            part.hops.saturating_add(hops),
+                        );
                     }
                     None if whole.copies > 0 => {}
                     None => trail.merge(Trail { copies: -1, ..whole }),
@@ -133,14 +141,15 @@ impl Ledger {
     fn settle(&mut self, is_over: impl Fn(&Trail) -> bool) {
         self.unpack(&is_over);
         for ((origin, ..), trail) in self.open.extract_if(|_, trail| is_over(trail)) {
-            assert!(trail.copies >= 0, "a copy of a reading was given up twice");
+            self.is_overdrawn |= trail.copies < 0;
             for tally in [&mut self.total, self.by_origin.entry(origin).or_default()] {
                 tally.generated += 1;
                 tally.delivered += u64::from(trail.arrival.is_some());
             }
             match (trail.arrival, trail.last_loss) {
                 (Some((delay, hops)), _) => {
-                    self.duplicates += u64::from(trail.arrivals - 1);
+                    let extra = trail.arrivals.saturating_sub(1);
+                    self.duplicates = self.duplicates.saturating_add(extra.into());
                     self.delay_nanos += u128::from(delay.as_nanos());
                     self.hops += u64::from(hops);
                 }

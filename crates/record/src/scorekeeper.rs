@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use motewatch_base::{Act, RadioId, Time};
+use motewatch_base::{Act, RadioId, Span, Time};
 use motewatch_mote::IdsEvent;
 use motewatch_mote::ids::Role;
 use motewatch_mote::rounds::Slice;
 use motewatch_radio::RadioTotals;
 
+use crate::audit::{Audit, Unsound, require};
 use crate::chronicle::Chronicle;
 use crate::curves::{Curves, Rows};
 use crate::dataset::Example;
@@ -26,6 +27,7 @@ use crate::windows::WindowScores;
 pub struct Scorekeeper {
     roster: Roster,
     now: Time,
+    end: Time,
     ledger: Ledger,
     court: Court,
     windows: WindowScores,
@@ -53,9 +55,10 @@ pub struct Results {
 }
 
 impl Scorekeeper {
-    pub fn new(roster: Roster) -> Self {
+    pub fn new(roster: Roster, duration: Span) -> Self {
         Self {
             now: Time::ZERO,
+            end: Time::after(duration),
             ledger: Ledger::default(),
             court: Court::new(&roster),
             windows: WindowScores::new(roster.window),
@@ -99,14 +102,19 @@ impl Scorekeeper {
         &self.roster
     }
 
-    /// Takes in every region's batch for the time up to `now`. Returns the rows that came with
-    /// their features, labelled.
-    pub fn absorb(&mut self, now: Time, mut batches: Vec<Batch>) -> Vec<Example> {
-        self.ledger.duplicates += batches.iter().map(|batch| batch.duplicates).sum::<u64>();
+    /// Takes in every region's batch for the time up to `now`, and leaves them their transmissions.
+    /// Returns the rows that came with their features, labelled.
+    pub fn absorb(&mut self, now: Time, batches: &mut [Batch]) -> Result<Vec<Example>, Unsound> {
+        require((self.now..=self.end).contains(&now), "a checkpoint out of its turn")?;
+        let audit = Audit { roster: &self.roster, court: &self.court, now };
+        batches.iter().try_for_each(|batch| audit.batch(batch))?;
+        let duplicates = batches.iter().map(|batch| batch.duplicates);
+        self.ledger.duplicates = duplicates.fold(self.ledger.duplicates, u64::saturating_add);
         for (whole, part) in batches.iter_mut().flat_map(|batch| batch.merges.drain(..)) {
             self.ledger.enclose(whole, part);
         }
         self.ledger.merge(batches.iter_mut().flat_map(|batch| batch.trails.drain()));
+        require(!self.ledger.is_overdrawn, "a copy of a reading that was given up twice")?;
         let mut facts: Vec<_> =
             batches.iter_mut().flat_map(|batch| batch.facts.drain(..)).collect();
         // Stable, so each radio's own facts keep their order.
@@ -114,13 +122,13 @@ impl Scorekeeper {
         let mut examples = Vec::new();
         facts.into_iter().for_each(|fact| self.weigh(fact, &mut examples));
         if let Some(chronicle) = &mut self.chronicle {
-            for (batch, region) in batches.into_iter().zip(0..) {
-                chronicle.read_gauges(now, region, batch.gauges);
+            for (batch, region) in batches.iter_mut().zip(0..) {
+                chronicle.read_gauges(now, region, std::mem::take(&mut batch.gauges));
             }
         }
         self.windows.prune(now);
         self.now = now;
-        examples
+        Ok(examples)
     }
 
     /// The results, were the run to end now. `radios` has every radio's totals and what it had
@@ -128,9 +136,10 @@ impl Scorekeeper {
     pub fn results<'a>(
         &self,
         radios: impl IntoIterator<Item = &'a (RadioTotals, Baseline)>,
-    ) -> Results {
+    ) -> Result<Results, Unsound> {
         let mut radios = Vec::from_iter(radios);
         radios.sort_unstable_by_key(|(radio, _)| radio.id);
+        Audit { roster: &self.roster, court: &self.court, now: self.now }.totals(&radios)?;
         let mut ledger = self.ledger.clone();
         let traffic = ledger.close();
         let motes = &radios[..self.roster.motes.len()];
@@ -186,7 +195,7 @@ impl Scorekeeper {
                 ..self.patrol
             },
         };
-        Results {
+        Ok(Results {
             summary,
             nodes,
             curves: self.windows.curves.clone(),
@@ -195,7 +204,7 @@ impl Scorekeeper {
             migrations: self.migrations.clone(),
             true_verdicts: self.court.true_verdicts(),
             false_verdicts: self.court.false_verdicts,
-        }
+        })
     }
 
     fn weigh(&mut self, mut fact: Fact, examples: &mut Vec<Example>) {

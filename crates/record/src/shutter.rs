@@ -12,6 +12,11 @@ pub struct Shutter {
 }
 
 impl Shutter {
+    /// Whether it lets a run get on between two openings.
+    pub fn is_sound(self) -> bool {
+        self.period >= Span::secs(1) && self.most > 0
+    }
+
     pub fn next_after(self, now: Time) -> Time {
         let mut period = self.period;
         while now.periods(period) >= self.most {

@@ -84,7 +84,10 @@ impl WindowScores {
     }
 
     pub(crate) fn packets(&self) -> PacketConfusion {
-        PacketConfusion { heard: self.packets, unheard: self.hostile_frames - self.heard_frames }
+        PacketConfusion {
+            heard: self.packets,
+            unheard: self.hostile_frames.saturating_sub(self.heard_frames),
+        }
     }
 }
 

@@ -36,6 +36,7 @@ mod ranges;
 mod routes;
 mod schema;
 mod settings;
+mod soundness;
 mod study;
 mod survey;
 mod text;

@@ -41,7 +41,7 @@ pub(crate) type MoteCount<const MIN: u32> = Bounded<MIN, { limits::MOTES }>;
 pub(crate) struct Settings {
     /// The version of this file format.
     #[schemars(range(min = FORMAT, max = FORMAT))]
-    format: u32,
+    pub(crate) format: u32,
     /// The root of all randomness.
     pub(crate) seed: u64,
     /// The simulated time.

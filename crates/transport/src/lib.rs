@@ -33,6 +33,8 @@ mod credentials;
 mod endpoint;
 mod error;
 mod framing;
+#[cfg(feature = "fuzz")]
+pub mod fuzz;
 mod handshake;
 mod link;
 mod polling;

@@ -43,6 +43,8 @@ const SUMS: usize = 6;
 const STATES: usize = 7;
 /// Energy is kept to within this power over one period.
 const LEAST_WATTS: f64 = 5e-6;
+/// Beyond any run, and leaves room for a cell's sum whatever a stored file or a worker says.
+const LARGEST_SUMMAND: i64 = 1 << 41;
 const METRES_PER_UNIT: f64 = 0.1;
 const LONGEST_SCENARIO: usize = 50_000;
 /// Of a monitor's subjects.
@@ -272,6 +274,7 @@ fn sums(accounts: &Accounts, units_per_joule: f64) -> [i64; SUMS] {
         units(accounts.ids_j),
         (!accounts.is_running).into(),
     ]
+    .map(|number| number.clamp(0, LARGEST_SUMMAND))
 }
 
 pub(crate) const fn role_number(role: Role) -> u8 {
@@ -295,6 +298,6 @@ fn states(situation: &Situation, cast: &Cast) -> [i64; STATES] {
             Provenance::Base => 1,
             Provenance::Patrol(patrol) => mote(patrol),
         }),
-        (situation.suspicion * 100.0) as i64,
+        (situation.suspicion.clamp(0.0, 1.0) * 100.0) as i64,
     ]
 }

@@ -10,6 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use futures::future::{join_all, try_join_all};
+use motewatch_record::Unsound;
 use motewatch_transport::{Authority, Credentials, Endpoint};
 use serde::Serialize;
 use tokio::sync::mpsc;
@@ -46,13 +47,16 @@ pub fn coordinate(
     workers: usize,
     crew: Crew,
     controls: Controls,
-    observe: impl FnMut(Checkpoint) + Send,
+    observe: impl FnMut(Checkpoint) -> Result<(), Unsound> + Send,
 ) -> Result<Vec<WorkerReport>, Error> {
     let (observer, mut checkpoints) = mpsc::channel(1);
     thread::scope(|scope| {
-        let checkpoints = std::iter::from_fn(move || checkpoints.blocking_recv());
-        thread::Builder::new().spawn_scoped(scope, || checkpoints.for_each(observe))?;
-        on_one_thread(true, preside(plan, workers, crew, controls, observer))?
+        let mut checkpoints = std::iter::from_fn(move || checkpoints.blocking_recv());
+        let observing = thread::Builder::new()
+            .spawn_scoped(scope, move || checkpoints.try_for_each(observe))?;
+        let outcome = on_one_thread(true, preside(plan, workers, crew, controls, observer));
+        observing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        outcome?
     })
 }
 
@@ -122,7 +126,9 @@ async fn direct(
         for progress in try_join_all(members.iter_mut().map(Member::hear)).await? {
             match progress {
                 Progress::Checkpoint(at, batch, report) => {
-                    now = Some(at);
+                    if now.replace(at).is_some_and(|others| others != at) {
+                        return Err(Error::Protocol("a worker that is out of step"));
+                    }
                     batches.push(batch);
                     reports.extend(report);
                 }
@@ -134,7 +140,7 @@ async fn direct(
             Some(now) if batches.len() == members.len() => {
                 let reports = (reports.len() == members.len()).then_some(reports);
                 let passed = observer.send(Checkpoint { now, batches, reports }).await;
-                passed.map_err(|_| Error::Stopped("a panic in the coordinator"))?;
+                passed.map_err(|_| Error::Stopped("a failure in the coordinator"))?;
             }
             Some(_) => return Err(Error::Protocol("a worker that finished early")),
         }

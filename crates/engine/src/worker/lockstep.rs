@@ -66,9 +66,7 @@ impl<'a> Lockstep<'a> {
         let Self { peers, neighbourhood, .. } = self;
         for peer in peers.iter_mut() {
             if neighbourhood.includes(peer.index) {
-                let round: Round<Outlook, Vec<Crossing>> = peer.receive().await?;
-                neighbourhood.hear(&round.outlook);
-                round.crossings.into_iter().try_for_each(|crossing| region.import(crossing))?;
+                take_in(peer.receive().await?, neighbourhood, region)?;
             }
         }
         neighbourhood.conclude();
@@ -116,6 +114,18 @@ impl Company for Lockstep<'_> {
         let _ = self.coordinator.send(Ok(Progress::Checkpoint(now, batch, report))).await;
         Ok(())
     }
+}
+
+pub(super) fn take_in(
+    round: Round<Outlook, Vec<Crossing>>,
+    neighbourhood: &mut Neighbourhood,
+    region: &mut Region,
+) -> Result<(), Error> {
+    if !neighbourhood.could_hear(&round.outlook) {
+        return Err(Error::Protocol("a worker that would hold the clock still"));
+    }
+    neighbourhood.hear(&round.outlook);
+    round.crossings.into_iter().try_for_each(|crossing| region.import(crossing))
 }
 
 /// Returns what each of `peers` has said in return.

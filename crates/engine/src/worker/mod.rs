@@ -1,5 +1,7 @@
 //! A process that runs one region for a coordinator.
 
+#[cfg(feature = "fuzz")]
+pub mod fuzz;
 mod liaison;
 mod lockstep;
 mod mesh;

@@ -74,6 +74,13 @@ impl Neighbourhood {
         &self.own
     }
 
+    /// Every region has run to the agreed time, so its new promise is for later.
+    pub(super) fn could_hear(&self, Outlook { safe, promises }: &Outlook) -> bool {
+        promises.len() == self.own.promises.len()
+            && promises[0] > self.agreed
+            && *safe >= self.agreed
+    }
+
     pub(super) fn hear(&mut self, neighbour: &Outlook) {
         self.passed_on = self.passed_on.min(neighbour.safe + QUICKEST_ANSWER);
         for (own, theirs) in self.own.promises.iter_mut().zip(&neighbour.promises) {

@@ -80,11 +80,7 @@ impl Conversation {
             Ok(Ok(reply)) if reply.len() as u64 >= LONGEST_REPLY => {
                 Err(format!("wrote a line of more than {LONGEST_REPLY} bytes"))
             }
-            Ok(Ok(reply)) if !reply.is_empty() => serde_json::from_slice(&reply).map_err(|why| {
-                let text = String::from_utf8_lossy(&reply);
-                let quote = &text.trim()[..text.trim().floor_char_boundary(LONGEST_QUOTE)];
-                format!("replied {quote:?}, which is not what was asked for: {why}")
-            }),
+            Ok(Ok(reply)) if !reply.is_empty() => understand(&reply),
             Err(RecvTimeoutError::Timeout) => {
                 self.stop(Duration::ZERO);
                 Err(format!(
@@ -115,6 +111,14 @@ impl Conversation {
         let _ = self.child.kill().and_then(|()| self.child.wait());
         None
     }
+}
+
+pub(super) fn understand<Reply: DeserializeOwned>(line: &[u8]) -> Result<Reply, String> {
+    serde_json::from_slice(line).map_err(|why| {
+        let text = String::from_utf8_lossy(line);
+        let quote = &text.trim()[..text.trim().floor_char_boundary(LONGEST_QUOTE)];
+        format!("replied {quote:?}, which is not what was asked for: {why}")
+    })
 }
 
 impl Drop for Conversation {

@@ -2,6 +2,8 @@
 
 mod conversation;
 mod family;
+#[cfg(any(test, feature = "libfuzzer"))]
+pub(crate) mod fuzz;
 mod messages;
 
 use std::fs::File;

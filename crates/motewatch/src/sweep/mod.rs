@@ -7,6 +7,8 @@ mod axes;
 mod child;
 mod dataset;
 mod figure;
+#[cfg(any(test, feature = "libfuzzer"))]
+pub(crate) mod fuzz;
 mod headlines;
 mod options;
 mod page;
@@ -92,7 +94,7 @@ pub(crate) fn sweep(program: &Motewatch, options: &SweepOptions) -> Result<()> {
     let closing = if options.shard.is_some() {
         format!("Shard {index}/{count} has ended. When all have, give --merge in place of --shard.")
     } else {
-        let results = Results::gather(study, &store)?;
+        let results = Results::gather(study, |run| store.outcome(run))?;
         publish(&results, &kept, &store)?;
         if let Some(format) = options.dataset {
             dataset::publish(study, &store, format)?;

@@ -7,9 +7,9 @@ use anyhow::{Context, Result};
 use motewatch_scenario::Study;
 use serde_json::Value;
 
-use super::runs_of;
 use super::statistics::Estimate;
-use super::store::{Outcome, Store};
+use super::store::Outcome;
+use super::{Run, runs_of};
 
 pub(super) const DETECTION_RATE: &str = "detection.rate";
 pub(super) const DETECTION_DELAY: &str = "detection.median_delay_s";
@@ -23,13 +23,16 @@ pub(super) struct Results<'a> {
 }
 
 impl<'a> Results<'a> {
-    pub(super) fn gather(study: &'a Study, store: &Store) -> Result<Self> {
+    pub(super) fn gather(
+        study: &'a Study,
+        mut outcome: impl FnMut(Run) -> Option<Outcome>,
+    ) -> Result<Self> {
         let rows = study.points() * study.seed_count();
         let (mut columns, mut failures) = (BTreeMap::new(), vec![None; rows]);
         for (row, run) in runs_of(study).enumerate() {
             let lost =
                 || format!("cannot read the record of {}", study.describe(run.point, run.seed));
-            match store.outcome(run).with_context(lost)? {
+            match outcome(run).with_context(lost)? {
                 Outcome::Failed(why) => failures[row] = Some(why),
                 Outcome::Finished(summary) => {
                     for (path, value) in cells(summary) {

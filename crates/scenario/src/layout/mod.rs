@@ -234,7 +234,7 @@ impl<'a> Roster<'a> {
     }
 }
 
-fn is_in_range(Point { x, y, z }: Point) -> bool {
+pub(crate) fn is_in_range(Point { x, y, z }: Point) -> bool {
     [x, y, z].iter().all(|at| at.abs() <= limits::COORDINATE)
 }
 
