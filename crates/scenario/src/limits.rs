@@ -1,6 +1,8 @@
 //! The sizes past which input is refused. `docs/scenarios.md` states each.
 
 pub(crate) const SCENARIO_MEGABYTES: u64 = 8;
+/// The `[`, `{` and `.` of a scenario. Each can open a table, which takes a kilobyte however short.
+pub(crate) const TABLE_MARKS: usize = 300_000;
 pub(crate) const LAYOUT_MEGABYTES: u64 = 256;
 pub(crate) const MODEL_MEGABYTES: u64 = 16;
 /// Of one row of a table or a link trace.

@@ -133,6 +133,13 @@ impl Source {
                 let name = path.display().to_string();
                 let (_, text) = text::read(path, limits::SCENARIO_MEGABYTES)
                     .map_err(|why| Error::new(format!("cannot read the scenario {name}: {why}")))?;
+                if text.matches(['[', '{', '.']).nth(limits::TABLE_MARKS).is_some() {
+                    let limit = grouped(limits::TABLE_MARKS);
+                    let error =
+                        Error::new(format!("this file has more than {limit} brackets and dots"))
+                            .remedy("give single motes their settings in a layout's columns");
+                    return Err(error.in_file(&name));
+                }
                 Ok((name, text.into()))
             }
         }

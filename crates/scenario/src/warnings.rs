@@ -42,17 +42,22 @@ pub(crate) fn warnings(settings: &Settings, blocks: &[Block], field: &Field) -> 
             ));
         }
     }
-    for (number, at) in
-        settings.fault.iter().enumerate().filter_map(|(number, it)| Some((number, it.at?)))
-    {
-        if at >= duration {
-            warnings.push(format!(
-                "a fault is due at {at}, and the run ends at {duration}; lower \
-                 `fault.{number}.at` or raise `duration`"
-            ));
-        }
-    }
+    warnings.extend(late_faults(settings));
     warnings
+}
+
+fn late_faults(Settings { fault, duration, .. }: &Settings) -> Option<String> {
+    let times = fault.iter().enumerate().filter_map(|(number, it)| Some((number, it.at?)));
+    let mut late = times.filter(|(_, at)| at >= duration);
+    let (number, at) = late.next()?;
+    let others = match late.count() {
+        0 => String::new(),
+        count => format!(" (and {} more too late)", grouped(count)),
+    };
+    Some(format!(
+        "a fault is due at {at}{others}, and the run ends at {duration}; lower \
+         `fault.{number}.at` or raise `duration`"
+    ))
 }
 
 /// Maps are often exported with their degrees under the titles `X` and `Y`.

@@ -38,3 +38,11 @@ fn coordinates_that_may_mean_something_else_get_a_warning() {
         assert_eq!(warnings(clear), [""; 0]);
     }
 }
+
+#[test]
+fn faults_that_come_too_late_share_one_warning() {
+    let faults =
+        ["5m", "2h", "1h", "3h"].map(|at| format!("[[fault]]\nkind = 'fail'\nat = '{at}'\n"));
+    let warnings = accepted(&format!("{LAID_OUT}{}", faults.concat()), &[]).warnings;
+    assert!(warnings.len() == 1 && warnings[0].contains("at 2h (and 2 more"), "{warnings:?}");
+}

@@ -51,7 +51,9 @@ impl<'a> Found<'a> {
     }
 
     fn search(value: Value<'a>, wrappers: usize) -> Result<Self, Error> {
-        if value.items().take(MOST_LISTED).any(is_place) {
+        // A list of numbers or words holds no motes, however long it is.
+        let items = value.items().take_while(|item| item.scalar().is_none());
+        if items.take(MOST_LISTED).any(is_place) {
             return Ok(Self::listed(value.items()));
         }
         let (mut named_lists, mut other_lists) = (Vec::new(), Vec::new());
