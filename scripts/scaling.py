@@ -70,7 +70,7 @@ class Scaling:
             figures = [f"{figure:.2f}" for figure in (*costs, costs[1] / costs[0])]
             rows.append([workload, str(seconds), *figures, f"{large.usage.peak_mib:.0f}"])
         sizes = [f"CPU µs a frame, {motes:,} motes" for motes in (self.small, self.large)]
-        return markdown(["Workload", "Simulated s", *sizes, "Ratio", "Peak MiB"], rows)
+        return markdown(["Workload", "Seconds", *sizes, "Ratio", "Peak MiB"], rows)
 
     def workers(self) -> str:
         cases = [(*workload, 2) for workload in self.workloads()]
@@ -82,7 +82,7 @@ class Scaling:
                 raise Failure(f"{workers} workers and one differ on the {workload} workload")
             walls = [f"{one.wall_s:.1f}", f"{many.wall_s:.1f}", f"{one.wall_s / many.wall_s:.2f}"]
             rows.append([workload, str(seconds), str(workers), *walls, f"{many.most('rounds'):,}"])
-        header = ["Workload", "Simulated s", "Workers", "One: wall s", "They: wall s", "Speed-up"]
+        header = ["Workload", "Seconds", "Workers", "One: wall s", "They: wall s", "Speed-up"]
         return markdown([*header, "Rounds"], rows)
 
     def hosts(self) -> str:
@@ -93,15 +93,16 @@ class Scaling:
         round_s = max(lost_s, 0) / two.most("rounds")
         rows = []
         for hosts in self.crews:
+            # One second of readings. The quiet seconds after them take next to no rounds.
             many = run(self, COLLECTION, self.large, 1, hosts)
-            rounds_a_second = many.most("rounds") / many.summary["simulated_s"]
+            rounds_a_second = many.most("rounds")
             neighbours = many.most("neighbours")
             fixed_s = two.start_s + work_s * many.busiest_share
-            rounds = rounds_a_second * one.summary["simulated_s"]
+            rounds = rounds_a_second * self.collection_s
             walls = (fixed_s + rounds * (round_s * n + NETWORK_DELAY_S) for n in (neighbours, 1))
-            counts = [f"{rounds_a_second:,.0f}", str(neighbours), f"{many.busiest_share:.1%}"]
+            counts = [f"{rounds_a_second:,}", str(neighbours), f"{many.busiest_share:.1%}"]
             rows.append([str(hosts), *counts, " to ".join(f"{one.wall_s / s:.1f}" for s in walls)])
-        header = ["Hosts", "Rounds a simulated s", "Most neighbours", "Busiest region's frames"]
+        header = ["Hosts", "Rounds a second", "Most neighbours", "Busiest region's frames"]
         table = markdown([*header, "Estimated speed-up"], rows)
         return f"{table}\n\nA round costs two workers {1e6 * round_s:.0f} µs."
 

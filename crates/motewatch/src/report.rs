@@ -20,16 +20,19 @@ pub(crate) fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
     if detection.collateral > 0 {
         writeln!(
             out,
-            "Collateral {} honest motes cut off by a stolen address",
-            detection.collateral
+            "Collateral {} cut off by a stolen address",
+            counted(detection.collateral as u64, "honest mote")
         )?;
     }
     print_energy(energy, summary.nodes, out)?;
     if patrol.patrols > 0 {
         writeln!(
             out,
-            "Patrols    {} in {} clusters; agents moved {} times, and {} were issued again",
-            patrol.patrols, patrol.clusters, patrol.migrations, patrol.agents_lost
+            "Patrols    {} in {}; agents made {}, and the base replaced {}",
+            patrol.patrols,
+            counted(patrol.clusters as u64, "cluster"),
+            counted(patrol.migrations, "move"),
+            patrol.agents_lost
         )?;
     }
     Ok(())
@@ -69,8 +72,8 @@ fn print_energy(energy: &EnergyUse, motes: usize, out: &mut impl Write) -> io::R
             (later("half", energy.half_death_s), later("the last", energy.last_death_s));
         writeln!(
             out,
-            "Deaths     {} motes: the first at {first:.1} s{half}{last}",
-            motes - energy.alive
+            "Deaths     {}: the first at {first:.1} s{half}{last}",
+            counted((motes - energy.alive) as u64, "mote")
         )?;
     }
     if let (Some(worst), Some(duty_cycle)) = (&energy.worst_mote, energy.mean_duty_cycle) {
@@ -84,6 +87,10 @@ fn print_energy(energy: &EnergyUse, motes: usize, out: &mut impl Write) -> io::R
         )?;
     }
     Ok(())
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn attacks(detection: &Detection) -> Table {

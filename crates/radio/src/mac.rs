@@ -14,7 +14,8 @@ const MAX_EXPONENT: u8 = 5;
 const MAX_BACKOFFS: u8 = 4;
 /// macAckWaitDuration: a backoff period, a turnaround and an ACK.
 pub(crate) const ACK_WAIT: Span = symbols(54);
-const SHORT_INTERFRAME_SPACE: Span = symbols(12);
+/// macMinSIFSPeriod and macMinLIFSPeriod.
+pub(crate) const SHORT_INTERFRAME_SPACE: Span = symbols(12);
 const LONG_INTERFRAME_SPACE: Span = symbols(40);
 /// aMaxSIFSFrameSize.
 const SHORT_FRAME_BYTES: usize = 18;

@@ -43,7 +43,7 @@ pub(super) struct Leads {
     pub(super) wake: Span,
     /// From the end of a frame that it decodes.
     pub(super) hearing: Span,
-    /// It may take an address for a frame that is just ending, or use a wire, with no backoff.
+    /// As soon as it wakes, it may use a wire, or take an address and acknowledge a frame for it.
     pub(super) is_unruly: bool,
 }
 
@@ -84,8 +84,8 @@ impl Border {
 }
 
 impl Medium {
-    /// The `unruly` radios, which are sorted, may send at any power, or by wire, so they count as on the border. Motes
-    /// react to an input after `latency`.
+    /// The `unruly` radios, which are sorted, may send at any power, or by wire, so they count as on
+    /// the border. Motes react to an input after `latency`.
     pub fn border(&mut self, unruly: &[RadioId], latency: Span) -> Border {
         let (Depths { hops, neighbours }, deepest) = match self.channel.depths(unruly, DEEPEST) {
             Some(depths) => (depths, DEEPEST),

@@ -11,14 +11,17 @@ use super::hearing::is_addressed;
 use super::{Border, Medium};
 use crate::agenda::Event;
 use crate::channel::Link;
-use crate::mac::ACK_WAIT;
-use crate::phy::{TURNAROUND, airtime};
+use crate::mac::{ACK_WAIT, SHORT_INTERFRAME_SPACE};
+use crate::phy::{CCA, TURNAROUND, airtime};
 use crate::transmission::Payload;
 
 /// From the end of a frame to the end of its ACK.
 const ACKING: Span = Span::nanos(TURNAROUND.as_nanos() + airtime(ACK_BYTES).as_nanos());
 /// An ACK may end, and free the radio that awaits it, this long before the deadline.
 const ACK_SLACK: Span = Span::nanos(ACK_WAIT.as_nanos() - ACKING.as_nanos());
+// Even then it commits to its next frame no sooner than the deadline. So a region may promise the
+// lookahead from its next event, though an ACK from another region may be on its way.
+const _: () = assert!(ACK_SLACK.as_nanos() <= SHORT_INTERFRAME_SPACE.as_nanos() + CCA.as_nanos());
 
 impl Medium {
     /// Nothing now pending in the medium makes a frame cross before this. It is at most `limit`.
@@ -45,7 +48,7 @@ impl Medium {
     }
 
     /// The least time to a crossing from when the mote at `seat` wakes, or its MAC is done with a
-    /// frame. If an assessment is pending its next draw may go to that, but then so does its turn.
+    /// frame. A pending assessment may take that draw, but then its own bound covers every later frame.
     pub fn wake_lead(&self, border: &Border, seat: u32) -> Span {
         let leads = border.of(seat);
         if leads.is_unruly || self.settings.wake_interval.is_some() {
