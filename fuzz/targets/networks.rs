@@ -40,7 +40,7 @@ pub(super) fn load(scenario: &[u8], layout: &[u8], overrides: &[String]) -> Resu
 }
 
 pub(super) fn registry() -> Registry<'static> {
-    Registry { attacks: &PROGRAM.attacks, detectors: &PROGRAM.detectors }
+    PROGRAM.registry()
 }
 
 /// The first byte of an input chooses its network.

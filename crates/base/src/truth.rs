@@ -32,6 +32,11 @@ pub struct Outgoing {
 }
 
 impl Outgoing {
+    /// Whether a radio could send it.
+    pub fn is_sound(&self) -> bool {
+        self.frame.is_sound() && self.reach.is_finite() && self.reach >= 0.0
+    }
+
     /// An honest frame at normal power.
     pub const fn new(frame: Frame) -> Self {
         Self {

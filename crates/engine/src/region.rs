@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use motewatch_base::{LOOKAHEAD, RadioId, Span, Time};
-use motewatch_mote::{Loss, Node, Output};
+use motewatch_mote::{Loss, Node, Note, Output};
 use motewatch_radio::{Border, Medium, RadioTotals, Seat};
 use motewatch_record::{Batch, Journal};
 
@@ -205,6 +205,14 @@ impl Region {
     fn carry_out(&mut self, mote: u32, node: &mut dyn Node, output: Output) {
         let line = &mut self.board.lines[mote as usize];
         match output {
+            // Honest motes check their own frames.
+            Output::Send(outgoing)
+                if self.board.journal.is_attacker(line.id) && !outgoing.is_sound() =>
+            {
+                if let Some(tag) = outgoing.tag {
+                    self.board.journal.note(self.now, line.id, Note::Lost(tag, Loss::NoRoute));
+                }
+            }
             Output::Send(outgoing) => self.medium.send(self.now, mote, outgoing, &mut self.board),
             Output::Note(note) => self.board.journal.note(self.now, line.id, note),
             Output::Watch(watch) => self.medium.set_watch(self.now, mote, watch),

@@ -10,7 +10,6 @@ use axum::Router;
 use clap::Args;
 use motewatch_engine::{Controls, Invitation, World};
 use motewatch_record::Shutter;
-use motewatch_scenario::Registry;
 
 use crate::address;
 use crate::assembly::Assembly;
@@ -68,15 +67,21 @@ pub(crate) fn work(program: Motewatch, options: WorkerOptions) -> Result<()> {
 
 /// Tells this build from others of the same version, such as one with a detector of the user's.
 pub(crate) fn executable_hash() -> Result<u64> {
-    let (mut hasher, mut hash) = (blake3::Hasher::new(), [0; 8]);
-    let read = std::env::current_exe().and_then(|path| hasher.update_reader(File::open(path)?));
-    read.context("cannot read this program's own file")?.finalize_xof().fill(&mut hash);
+    let mut hash = [0; 8];
+    executable_hasher()?.finalize_xof().fill(&mut hash);
     Ok(u64::from_le_bytes(hash))
+}
+
+pub(crate) fn executable_hasher() -> Result<blake3::Hasher> {
+    let mut hasher = blake3::Hasher::new();
+    let read = std::env::current_exe().and_then(|path| hasher.update_reader(File::open(path)?));
+    read.context("cannot read this program's own file")?;
+    Ok(hasher)
 }
 
 pub(crate) fn build_world(program: &Motewatch, job: Job) -> Result<World> {
     let Job { plan, capturing, for_dataset, shutter } = job;
-    plan.check(&Registry { attacks: &program.attacks, detectors: &program.detectors })?;
+    plan.check(&program.registry())?;
     ensure!(shutter.is_none_or(Shutter::is_sound), "the coordinator's shutter would never close");
     Ok(Assembly::new(program, plan, for_dataset)?.ready()?.into_world(capturing, shutter))
 }

@@ -23,9 +23,7 @@ impl Transmission {
     /// Whether a radio could have sent it.
     pub fn is_sound(&self) -> bool {
         match &self.payload {
-            Payload::Data(Outgoing { frame, reach, .. }) => {
-                frame.is_sound() && reach.is_finite() && *reach >= 0.0
-            }
+            Payload::Data(outgoing) => outgoing.is_sound(),
             Payload::Ack { .. } => true,
         }
     }

@@ -86,6 +86,11 @@ impl Journal {
     }
 
     #[inline]
+    pub fn is_attacker(&self, radio: RadioId) -> bool {
+        self.attackers.contains(&radio)
+    }
+
+    #[inline]
     pub fn note(&mut self, now: Time, radio: RadioId, note: Note) {
         match note {
             Note::Generated(tag) => self.trail(tag).generate(),
@@ -142,7 +147,7 @@ impl Journal {
                 None
             }
             Relation::Addressed => {
-                if self.attackers.contains(&radio) && !self.attackers.contains(&sender) {
+                if self.is_attacker(radio) && !self.is_attacker(sender) {
                     self.state(now, radio, What::Entrusted);
                 }
                 self.trail(tag).copies += 1;

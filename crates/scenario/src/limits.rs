@@ -1,4 +1,4 @@
-//! The sizes past which input is refused. `docs/scenarios.md` states each.
+//! The sizes past which input is refused. `docs/scenarios.md` or `docs/layouts.md` states each.
 
 pub(crate) const SCENARIO_MEGABYTES: u64 = 8;
 /// The `[`, `{` and `.` of a scenario. Each can open a table, which takes a kilobyte however short.

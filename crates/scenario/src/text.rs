@@ -5,21 +5,19 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
-use motewatch_learn::table::decoded;
+use motewatch_learn::table::{GZIP_MAGIC, decoded};
 
 use crate::wording::clipped;
-
-const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 
 /// A file's bytes, and the text that they spell. The limit holds for both.
 pub(crate) fn read(path: &Path, most_megabytes: u64) -> io::Result<(Vec<u8>, String)> {
     let bytes = read_bytes(path, most_megabytes)?;
-    let unpacked: &mut dyn Read = match bytes.starts_with(GZIP_MAGIC) {
-        true => &mut MultiGzDecoder::new(bytes.as_slice()),
-        false => &mut bytes.as_slice(),
+    let text = if bytes.starts_with(GZIP_MAGIC) {
+        read_at_most(decoded(MultiGzDecoder::new(bytes.as_slice())), most_megabytes)
+            .map_err(|why| io::Error::other(format!("on unpacking it: {why}")))?
+    } else {
+        read_at_most(decoded(bytes.as_slice()), most_megabytes)?
     };
-    let text = read_at_most(decoded(unpacked), most_megabytes)
-        .map_err(|why| io::Error::other(format!("on unpacking it: {why}")))?;
     let text = String::from_utf8(text).map_err(io::Error::other)?;
     if clipped(&text, 100).contains('\0') {
         return Err(io::Error::other("it is not text; save it as UTF-8, and a workbook as CSV"));

@@ -19,7 +19,7 @@ use self::gather::Gatherer;
 pub(crate) use self::limits::{MAX_CLASSES, MAX_COLUMNS, MAX_SYMBOLS};
 pub use self::schema::{Column, Role, Schema};
 use self::source::Source;
-pub use self::source::decoded;
+pub use self::source::{GZIP_MAGIC, decoded};
 use crate::Samples;
 
 /// How to read training rows. A column is given by its name, or by its number from 1.

@@ -13,7 +13,7 @@ use flate2::bufread::MultiGzDecoder;
 use super::cell::{Cell, Notation};
 use super::{arff, delimited, limits, parquet};
 
-const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
+pub const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 const PARQUET_MAGIC: &[u8] = b"PAR1";
 /// How much of a text is looked at to tell its format, separator and header.
 const OPENING_BYTES: u64 = 256 << 10;

@@ -1,6 +1,6 @@
 //! One run of a sweep, in a process of its own so that a crash costs that run alone.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -44,8 +44,8 @@ impl Launcher {
 
     /// The version and a hash of the programs: a changed detector changes results, not the version.
     pub(super) fn build(&self) -> Result<String> {
-        let mut hasher = blake3::Hasher::new();
-        self.external.fingerprint(hasher.update_reader(File::open(&self.program)?)?)?;
+        let mut hasher = crate::worker::executable_hasher()?;
+        self.external.fingerprint(&mut hasher)?;
         let hash = hasher.finalize();
         Ok(format!("{}+{}", env!("CARGO_PKG_VERSION"), &hash.to_hex()[..16]))
     }

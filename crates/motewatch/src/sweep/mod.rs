@@ -25,7 +25,7 @@ use std::io::Write;
 use std::sync::Mutex;
 
 use anyhow::{Result, bail};
-use motewatch_scenario::{Kept, Registry, Source, Study, StudyOptions};
+use motewatch_scenario::{Kept, Source, Study, StudyOptions};
 use motewatch_view::{Page, REPORT};
 
 use self::child::Launcher;
@@ -120,7 +120,7 @@ fn check_points(
     source: &Source,
     jobs: usize,
 ) -> Result<Vec<f64>> {
-    let registry = Registry { attacks: &program.attacks, detectors: &program.detectors };
+    let registry = program.registry();
     let points = in_parallel(study.points(), jobs, |point| {
         let scenario = study.load(point, source, &registry)?;
         let cost = scenario.plan.motes.len() as f64 * scenario.plan.duration.as_secs();

@@ -36,8 +36,21 @@ fn a_list_of_two_sinks_is_not_a_place() {
 }
 
 #[test]
+fn one_sink_may_be_named_in_a_list_or_alone() {
+    for sink in [r#""sink": [1]"#, r#""sink_id": [1]"#, r#""sink_ids": 1"#] {
+        let layout = format!(r#"{{{sink}, "nodes": [[0, 0], [5, 0]]}}"#);
+        assert_eq!(read(&layout, &[]), "0:0,0,0 1*:5,0,0", "{layout}");
+    }
+}
+
+#[test]
 fn columns_and_endless_keys_are_not_taken_for_motes() {
     assert_refused(import(r#"{"x": [0, 5, 9], "y": [1, 1, 1]}"#, &[]), &["columns, not motes"]);
+    assert_refused(
+        import(r#"{"lat": [45.1, 45.2], "lon": [5.7, 5.8]}"#, &[]),
+        &["columns, not motes"],
+    );
+    assert_eq!(read(r#"{"x": {"x": 1, "y": 2}, "y": {"x": 3, "y": 4}}"#, &[]), "x*:1,2,0 y:3,4,0");
     let keys: String = (0..1_000).map(|key| format!(r#", "k{key}": 0"#)).collect();
     assert_refused(import(format!(r#"[{{"x": 0, "y": 0{keys}}}]"#), &[]), &["1,000 keys"]);
 }

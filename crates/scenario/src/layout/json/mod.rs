@@ -21,6 +21,9 @@ use crate::{Error, limits};
 const LIST_THE_MOTES: &str =
     r#"list the motes as in `[{"id": 1, "x": 0, "y": 0}]`, or with `lat` and `lon`"#;
 
+/// More lists than this are motes, even if two of them are named `x` and `y`.
+const MOST_COLUMNS: usize = 8;
+
 /// Looks past comments, so that they are refused as faults in JSON and not as faults in a table.
 pub(super) fn recognises(input: Input) -> bool {
     let first = input.head().lines().find(|line| without_comment_mark(line).is_none());
@@ -65,10 +68,11 @@ pub(super) fn read(input: Input) -> Result<Layout, Error> {
 }
 
 fn check_records(motes: &[Record]) -> Result<(), Error> {
-    let has = |name| motes.iter().any(|record| record.key.as_deref() == Some(name));
+    let titles =
+        || motes.iter().filter(|it| it.value.items().next().is_some()).flat_map(|it| &it.key);
     if motes.len() >= MOST_LISTED {
         Err(too_many_motes())
-    } else if has("x") && has("y") {
+    } else if motes.len() <= MOST_COLUMNS && Header::names_a_place(&Vec::from_iter(titles())) {
         Err(Error::new("this JSON holds columns, not motes").remedy(LIST_THE_MOTES))
     } else {
         Ok(())

@@ -64,15 +64,16 @@ impl<'a> Found<'a> {
                 return Err(too_many_motes());
             }
             let is_id = |value: &Value| value.scalar().is_some();
-            if is_among("sinks sink_ids", &key)
-                && member.items().next().is_some_and(|it| is_id(&it))
-            {
+            // A longer list under `sink` is that mote's place.
+            let lists_sinks = is_among("sinks sink_id sink_ids", &key)
+                || (is_among("sink", &key) && member.items().nth(1).is_none());
+            if lists_sinks && member.items().next().is_some_and(|it| is_id(&it)) {
                 sink_ids.extend(member.items().take(MOST_LISTED));
                 continue;
             }
             if is_id(&member) {
                 // Or else a title or a version, which may stand beside the motes.
-                sink_ids.extend(is_among("sink sink_id", &key).then_some(member));
+                sink_ids.extend(is_among("sink sink_id sink_ids", &key).then_some(member));
                 continue;
             }
             let record = |is_sink| Record { value: member, key: Some(key.clone()), is_sink };
