@@ -83,6 +83,7 @@ fn a_worker_refuses_a_job_that_no_scenario_could_give() {
         ),
         (SYBIL, (|job| job.plan.ids.window = Span::ZERO, "`ids.window` is too short")),
         (SYBIL, (|job| job.shutter = Some(Shutter { most: 0, ..SHUTTER }), "shutter")),
+        (STATIC, (|job| job.plan.mac.wake_interval = Some(Span::ZERO), "is too short")),
         (STATIC, (|job| job.plan.motes[1].parent = Some(STRANGER), "mote `1`")),
         (STATIC, (|job| job.plan.motes[0].parent = Some(RadioId(1)), "static routes")),
         (STATIC, (|job| job.plan.motes[1].flows[0].interval = Span::ZERO, "mote `1`")),
