@@ -19,7 +19,8 @@ pub(crate) fn read(path: &Path, most_megabytes: u64) -> io::Result<(Vec<u8>, Str
         read_at_most(decoded(bytes.as_slice()), most_megabytes)?
     };
     let text = String::from_utf8(text).map_err(io::Error::other)?;
-    if clipped(&text, 100).contains('\0') {
+    // One may be a stray in a cell.
+    if clipped(&text, 100).matches('\0').count() > 1 {
         return Err(io::Error::other("it is not text; save it as UTF-8, and a workbook as CSV"));
     }
     Ok((bytes, text))

@@ -53,7 +53,7 @@ fn utf_16_and_stray_bytes_outside_the_ids_are_read() {
         read(text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), &[]),
         TWO_MOTES
     );
-    assert_eq!(read(b"id,x,y,note\n1,1.5,2,caf\xe9\n2,-3,4.25,\n", &[]), TWO_MOTES);
+    assert_eq!(read(b"id,x,y,note\n1,1.5,2,caf\xe9\n2,-3,4.25,a\0b\n", &[]), TWO_MOTES);
     let latin_id = load_with(LAID_OUT, b"id,x,y\nb,0,0\ncaf\xe9,1,1\n", &[]);
     assert_refused(latin_id, &["motes.csv:3:", "UTF-8"]);
 }
