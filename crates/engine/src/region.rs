@@ -180,9 +180,8 @@ impl Region {
                     && frame.start <= self.last_start
                     && frame.is_sound()
             }
-            Crossing::Wire(WireMessage { to, frame, .. }) => {
-                is_here(*to) == Some(true) && frame.packet.route.is_sound()
-            }
+            // A wire may carry a packet that has come to the end of its route.
+            Crossing::Wire(message) => is_here(message.to) == Some(true),
         }
     }
 

@@ -32,7 +32,7 @@ impl Mote {
         let has_arrived = match &mut frame.packet.route {
             Route::Neighbour | Route::AllNeighbours => true,
             Route::Along { hops, next } => {
-                *next += 1;
+                *next = next.saturating_add(1);
                 usize::from(*next) >= hops.len()
             }
             Route::Bare | Route::Up { .. } | Route::To(_) => {
