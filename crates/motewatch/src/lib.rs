@@ -154,7 +154,9 @@ impl Motewatch {
             eprintln!("{error}");
             return ExitCode::from(2);
         }
-        eprintln!("error: {error:#}");
+        // In one write, since the workers of a run share a terminal and often fail together.
+        let line = format!("error: {error:#}\n");
+        eprint!("{line}");
         ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })
     }
 
