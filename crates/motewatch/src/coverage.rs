@@ -45,7 +45,12 @@ pub(crate) fn coverage(program: &Motewatch, plan: &Plan) -> Result<Coverage> {
     let readings: f64 = flows
         .map(|flow| (Time::after(duration) - flow.start).as_secs() / flow.interval.as_secs())
         .sum();
-    if plan.motes.len() > MOST_MOTES || readings > MOST_READINGS || has_too_many_links(plan) {
+    if plan.motes.len() > MOST_MOTES || readings > MOST_READINGS {
+        return Ok(Coverage::TooLarge);
+    }
+    let propagation = Propagation::new(&plan.radio, plan.seed);
+    let space = Space::new(plan.motes.iter().map(|it| it.position));
+    if has_too_many_links(plan, &propagation, &space) {
         return Ok(Coverage::TooLarge);
     }
     let rehearsal =
@@ -64,10 +69,6 @@ pub(crate) fn coverage(program: &Motewatch, plan: &Plan) -> Result<Coverage> {
     )?;
     let nodes = scorekeeper.results(&report.radios)?.nodes;
     let is_patrol = |radio: RadioId| nodes[radio.index()].role == "patrol";
-    let (propagation, space) = (
-        Propagation::new(&plan.radio, plan.seed),
-        Space::new(plan.motes.iter().map(|it| it.position)),
-    );
     let is_heard = |relay: RadioId| match &plan.trace {
         Some(trace) => {
             trace.0[relay.index()].iter().any(|link| is_patrol(link.to) && link.starts_usable())
@@ -80,16 +81,14 @@ pub(crate) fn coverage(program: &Motewatch, plan: &Plan) -> Result<Coverage> {
     Ok(Coverage::Unheard(relays.into_iter().collect()))
 }
 
-fn has_too_many_links(plan: &Plan) -> bool {
+fn has_too_many_links(plan: &Plan, propagation: &Propagation, space: &Space) -> bool {
     let is_mobile = plan.motes.iter().any(|mote| mote.motion != Motion::Fixed);
     let most = (MOST_LINKS / ids_pace(plan) / if is_mobile { MOVING_LINK } else { 1 }) as usize;
     if let Some(trace) = &plan.trace {
         return trace.0.iter().flatten().count() > most;
     }
-    let propagation = Propagation::new(&plan.radio, plan.seed);
-    let space = Space::new(plan.motes.iter().map(|it| it.position));
     let motes = (0..).map(RadioId).zip(&plan.motes);
-    let mut links = motes.flat_map(|(id, it)| propagation.reliable_links(&space, id, it.position));
+    let mut links = motes.flat_map(|(id, it)| propagation.reliable_links(space, id, it.position));
     links.nth(most).is_some()
 }
 

@@ -120,7 +120,7 @@ impl Post {
         let mut due = self.keep_hours(cx, system, &mut office.mail);
         if let Some(monitor) = &mut self.monitor {
             let window = system.settings.window;
-            let ripe = Time::after(cx.now.elapsed() - self.offset);
+            let ripe = cx.now - self.offset;
             monitor.advance(ripe, &office.census);
             due = due.min(Time::after(window * (ripe.periods(window) + 1)) + self.offset);
             // Someone who still routes through an isolated mote has missed the notice.

@@ -103,7 +103,6 @@ impl Link {
             bytes_sent: stats.udp_tx.bytes,
             bytes_received: stats.udp_rx.bytes,
             datagrams_sent: stats.udp_tx.datagrams,
-            datagrams_received: stats.udp_rx.datagrams,
             packets_lost: stats.path.lost_packets,
             rtt: stats.path.rtt,
         }
@@ -122,7 +121,6 @@ pub struct Statistics {
     pub bytes_sent: u64,
     pub bytes_received: u64,
     pub datagrams_sent: u64,
-    pub datagrams_received: u64,
     /// Packets sent from here that QUIC gave up for lost.
     pub packets_lost: u64,
     /// The smoothed round-trip time, which includes time that either side was too busy to read.

@@ -137,11 +137,11 @@ impl Audit {
         // A busy relay is always missed now and then, which must not excuse all that it drops. It sends
         // in order, so a reading's turn is over once a later one has gone, or the queue has stood empty.
         if let Some(held) = self.watchdog.sent(at, missed, forwarded(frame), patience) {
-            self.watchdog.pass(Time::after(at.elapsed() - held));
+            self.watchdog.pass(at - held);
         }
         let idle = IDLE * pace.pow(2);
         if missed == 0 && at >= before + idle {
-            self.watchdog.pass(Time::after(at.elapsed() - idle));
+            self.watchdog.pass(at - idle);
         }
     }
 
